@@ -5,11 +5,11 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from ..reports.findings_json import findings_document
-from .case import open_case
-from .errors import InquestError
-from .host_choice import choose_host
-from .settings import Settings
+from ..reports.text.findings_json import findings_document
+from .base.errors import InquestError
+from .base.settings import Settings
+from .case.host_choice import choose_host
+from .case.stages import open_case
 
 __all__ = ["InquestError", "findings"]
 

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     import duckdb
 
-    from .plan import Plan
-    from .timeline_story import TimelineStory
+    from .common.plan import Plan
+    from .common.timeline_story import TimelineStory
 
 Record = dict[str, Any]
 
@@ -174,19 +174,19 @@ class CaseReader:
 
     @cached_property
     def plan(self) -> "Plan":
-        from .plan import make_plan
+        from .common.plan import make_plan
 
         return make_plan(self)
 
     @cached_property
     def story(self) -> "TimelineStory":
-        from .timeline_story import timeline_story
+        from .common.timeline_story import timeline_story
 
         return timeline_story(self)
 
     @cached_property
     def ledger(self) -> Record | None:
-        from .ledger_section import ledger_document
+        from .common.ledger import ledger_document
 
         return ledger_document(self)
 

@@ -25,10 +25,10 @@ with atheris.instrument_imports(include=["gpu_inquest"]):
     from gpu_inquest.analyze.inputs.limits import Limits
     from gpu_inquest.analyze.inputs.streams import Stream
     from gpu_inquest.analyze.inputs.text import Chunk, TextReader
+    from gpu_inquest.analyze.load.recognition import recognising
     from gpu_inquest.analyze.parsers import Batch, Parser
     from gpu_inquest.analyze.parsers.document import Document
-    from gpu_inquest.analyze.recognition import recognising
-    from gpu_inquest.analyze.schema import TABLES
+    from gpu_inquest.analyze.tables.schema import TABLES
 
 ROOT = Path(__file__).parent.parent
 SAMPLES = ROOT / "fixtures" / "samples"

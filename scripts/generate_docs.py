@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from gpu_inquest import rules
-from gpu_inquest.analyze.planning import OUTLINE
-from gpu_inquest.analyze.reference import select, topic_labels
-from gpu_inquest.analyze.schema import TABLES
+from gpu_inquest.analyze.cli.reference import select, topic_labels
+from gpu_inquest.analyze.judge.skipping import OUTLINE
 from gpu_inquest.analyze.site.site_file import profiles
+from gpu_inquest.analyze.tables.schema import TABLES
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
 from scripts.outline_pack import outline

@@ -14,9 +14,9 @@ from typing import Any, NamedTuple
 import duckdb
 
 from gpu_inquest import rules
-from gpu_inquest.analyze.case import open_case
-from gpu_inquest.analyze.planning import SORTED_BY, Condition, digest, views_digest
-from gpu_inquest.analyze.settings import Settings
+from gpu_inquest.analyze.base.settings import Settings
+from gpu_inquest.analyze.case.stages import open_case
+from gpu_inquest.analyze.judge.skipping import SORTED_BY, Condition, digest, views_digest
 
 Node = dict[str, Any]
 Ctes = ChainMap[str, Condition]

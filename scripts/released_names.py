@@ -13,8 +13,8 @@ from pathlib import Path
 from gpu_inquest import rules
 from gpu_inquest.analyze import api
 from gpu_inquest.analyze.cli import SUBCOMMANDS
-from gpu_inquest.analyze.schema import TABLES
 from gpu_inquest.analyze.site.site_file import profiles
+from gpu_inquest.analyze.tables.schema import TABLES
 
 RELEASED = Path(__file__).parent.parent / "fixtures" / "released"
 NAMES = RELEASED / "names.txt"

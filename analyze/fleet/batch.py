@@ -4,8 +4,8 @@ import contextlib
 from collections.abc import Iterator
 from pathlib import Path
 
-from ..case import open_case
-from ..errors import InquestError
+from ..base.errors import InquestError
+from ..case.stages import open_case
 from .folder import is_fleet_folder
 from .host_files import write_hosts
 from .job import Batch, Job, Problems, halves, recipe

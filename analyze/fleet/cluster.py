@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ..errors import InquestError
+from ..base.errors import InquestError
 from .discovery import Input
 from .job import Batch, Job, batches, halves
 from .local_workers import Outcomes, Task

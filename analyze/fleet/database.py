@@ -10,11 +10,11 @@ import duckdb
 import pyarrow as pa
 
 from ... import rules as pack
-from ..connections import connect
-from ..database import Record
-from ..errors import InquestError
+from ..base.errors import InquestError
 from ..inputs import host_names
 from ..site.policy import Policy
+from ..store.connection import connect
+from ..store.database import Record
 from .job import Problems
 
 Connection = duckdb.DuckDBPyConnection

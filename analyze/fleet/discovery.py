@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...bundle.manifest import FORMAT_NAME, HEADER_NAME, MANIFEST_NAME
-from ..errors import InquestError
+from ..base.errors import InquestError
 from ..inputs.containers import printable
 from ..inputs.layouts import CLUTTER, ROOT
 from ..inputs.text import OUR_OUTPUT

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..errors import InquestError
+from ..base.errors import InquestError
 
 Receipt = dict[str, Any]
 

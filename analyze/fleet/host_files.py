@@ -11,11 +11,11 @@ import pyarrow.parquet
 
 from ... import rules as pack
 from ...reports.case_reader import CaseReader
-from ...reports.findings_json import findings_document
-from ...reports.html_report import render_html
-from ..database import SCHEMA_VERSION, SCHEMA_VERSION_KEY, Database, Record, by_capture
+from ...reports.host.page import render_html
+from ...reports.text.findings_json import findings_document
 from ..inputs.host_names import is_placeholder
-from ..schema import TABLES
+from ..store.database import SCHEMA_VERSION, SCHEMA_VERSION_KEY, Database, Record, by_capture
+from ..tables.schema import TABLES
 from .folder import SHARED_SCRIPT, FleetFolder, capture_number, report_stem, table_file
 from .job import Batch, Job
 

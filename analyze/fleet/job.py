@@ -8,7 +8,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from ... import rules as pack
-from ..settings import Settings
+from ..base.settings import Settings
 from .discovery import Input
 from .folder import FleetFolder
 

@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
 
-from ..errors import InquestError
+from ..base.errors import InquestError
 from .discovery import Input
 from .job import Batch, Job, Problems, batches, halves
 

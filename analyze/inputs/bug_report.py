@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+from ..base.lazy_regex import lazy
 from ..tables.sources import HostReading
 from . import sections
-from .lazy_regex import lazy
 from .text import Chunk
 
 KIND = "bug_report"

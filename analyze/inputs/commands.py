@@ -5,9 +5,9 @@ from functools import cache
 
 from ...bundle import manifest
 from ...rules import catalog
+from ..base.lazy_regex import lazy
+from ..base.linear_regex import linear
 from ..tables.sources import Source
-from .lazy_regex import lazy
-from .linear_regex import linear
 
 OTHER_KIND = "command"
 LOG_TOOLS = ("dmesg", "journalctl")

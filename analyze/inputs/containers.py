@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import IO, cast
 
 from ...bundle.manifest import HEADER_NAME, MANIFEST_NAME
-from ..errors import InquestError
+from ..base.errors import InquestError
 from . import archives
 from .limits import Budget
 from .streams import CUT_SHORT, Stream

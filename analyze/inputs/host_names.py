@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable
 from typing import Generic, TypeVar
 
-from .lazy_regex import lazy
+from ..base.lazy_regex import lazy
 
 # What a host is called before it has a name of its own, or after it was masked.
 PLACEHOLDER = lazy(

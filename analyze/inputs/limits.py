@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
 
-from ..errors import InquestError
+from ..base.errors import InquestError
 
 # A small file may expand as much as it likes, since it cannot take long.
 RATIO_GRACE_BYTES = 256 << 20

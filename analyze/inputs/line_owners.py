@@ -7,9 +7,9 @@ from typing import Protocol
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ..base.lazy_regex import lazy
+from ..base.linear_regex import linear
 from . import host_names
-from .lazy_regex import lazy
-from .linear_regex import linear
 from .text import Chunk
 
 NOBODY = ""

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...bundle import manifest
-from ..errors import InquestError
-from ..parsers.values import number, utc_time
+from ..base.errors import InquestError
+from ..base.values import number, utc_time
 from ..tables.sources import HostReading, Source
 from .text import Chunk
 

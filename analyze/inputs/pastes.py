@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from .lazy_regex import lazy
-from .linear_regex import linear
+from ..base.lazy_regex import lazy
+from ..base.linear_regex import linear
 from .text import QUOTED_CHARACTERS, Chunk
 
 # After a bare `#` only these start a command, since comments start the same way.

@@ -10,9 +10,9 @@ from typing import IO
 import pyarrow as pa
 import stringzilla
 
-from .lazy_regex import lazy
+from ..base.lazy_regex import lazy
+from ..base.linear_regex import linear
 from .limits import Limits
-from .linear_regex import linear
 from .streams import CUT_SHORT, Stream
 
 CHUNK_BYTES = 4 << 20

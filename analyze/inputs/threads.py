@@ -7,7 +7,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
-from ..interrupts import interrupted
+from ..base.interrupts import interrupted
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

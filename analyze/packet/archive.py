@@ -7,8 +7,8 @@ import zipfile
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from ...reports.rma_claim import Claim
-from ...reports.terminal import inert
+from ...reports.claim.page import Claim
+from ...reports.text.terminal import inert
 from .attachments import Attachment
 
 COMPRESSED = re.compile(r"\.(gz|xz|bz2|zst)$")

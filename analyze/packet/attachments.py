@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..errors import InquestError
+from ..base.errors import InquestError
 from ..inputs.containers import Damage, Digest, Member, Walker
 from ..inputs.limits import Budget, Limits
 from ..inputs.streams import Stream

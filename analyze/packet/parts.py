@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from ...reports.case_reader import CaseReader, Record
-from ..errors import InquestError
+from ..base.errors import InquestError
 
 NOT_HARDWARE = ("node", "pod", "job", "service", "filesystem", "path")
 # The lines that a part's findings cite. Without any, the tools' listings of it say what there is.

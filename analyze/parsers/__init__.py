@@ -1,15 +1,15 @@
-"""Parsers read and never judge. Each module here registers its own, so adding one edits no list."""
+"""Parsers read and never judge. Each module registers its own, so adding one edits no list."""
 
 import importlib
-import pkgutil
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 
 import pyarrow as pa
 
 from ..inputs.text import Chunk
-from ..schema import Row
+from ..tables.schema import Row
 from .document import Document
 
 
@@ -71,5 +71,6 @@ def stream_parser(
     return register
 
 
-for _module in pkgutil.iter_modules(__path__):
-    importlib.import_module(f"{__name__}.{_module.name}")
+# A file's sources are numbered in the parsers' order, so that must not depend on their folders.
+for _path in sorted(Path(__file__).parent.glob("*/[a-z]*.py"), key=lambda path: path.name):
+    importlib.import_module(f"{__name__}.{_path.parent.name}.{_path.stem}")

@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from ..inputs.lazy_regex import lazy
+from ..base.lazy_regex import lazy
+from ..base.values import integer
 from ..inputs.text import QUOTED_CHARACTERS, Chunk
 from ..tables.sources import SourceLine
-from .values import integer
 
 CONTEXT_LINES = 2
 LONGEST_LINE = 20_000

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from ..database import Database
+from ..store.database import Database
 from ..tables.redaction import Redaction
 from .known_names import learn_known_names
 from .redactor import Redactor

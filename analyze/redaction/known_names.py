@@ -2,7 +2,7 @@
 
 import re
 
-from ..database import Database
+from ..store.database import Database
 from .places import KIND_OF_KEY
 from .redactor import Redactor
 from .vocabulary import is_plain_file_name

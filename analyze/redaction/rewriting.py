@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ... import rules as pack
-from ..database import Database
+from ..store.database import Database
 from . import columns
 from .redactor import Redactor
 from .vocabulary import is_ordinary

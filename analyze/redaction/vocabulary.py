@@ -42,7 +42,7 @@ PLAIN_IN_FILE_NAME = re.compile(
 def own_text() -> str:
     """All that we write and all that we look for, which covers the words that the tools print."""
     rules, reading = Path(pack.__file__).parent, Path(parsers.__file__).parent
-    files = [*rules.glob("*/*.sql"), *rules.glob("catalogs/**/*.tsv"), *reading.glob("*.py")]
+    files = [*rules.glob("*/*.sql"), *rules.glob("catalogs/**/*.tsv"), *reading.rglob("*.py")]
     files += [*reading.parent.glob("inputs/**/*.py"), *Path(probes.__file__).parent.glob("*.py")]
     return "\n".join(file.read_text(encoding="utf-8") for file in files).lower()
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from datetime import date, datetime
 
 from ... import rules as pack
-from ..database import Database, Record, by_capture
-from ..parsers.values import pci_address
+from ..base.values import pci_address
+from ..store.database import Database, Record, by_capture
 from ..tables.site import HostProfile, SiteMute
 from .site_file import Mute, Site, end_of, matches, profiles, start_of
 

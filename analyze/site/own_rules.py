@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple
 
 from ... import rules as pack
-from ..database import Database, Record
-from ..errors import InquestError
+from ..base.errors import InquestError
 from ..parsers import PARSERS
-from ..schema import CAPTURE_KEY, table
+from ..store.database import Database, Record
+from ..tables.schema import CAPTURE_KEY, table
 from ..tables.site import BrokenRule
 from .sandbox import run_sandboxed
 from .site_file import SITE_RULES, start_of

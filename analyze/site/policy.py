@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 from ... import rules as pack
-from ..database import Database
-from ..settings import Settings
+from ..base.settings import Settings
+from ..store.database import Database
 from ..tables.metrics import SiteProgress
 from ..tables.site import BrokenRule, ExpectedPart, SiteThreshold
 from .own_rules import read_rules

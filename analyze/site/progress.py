@@ -7,11 +7,11 @@ from typing import Literal
 
 import re2
 
-from ..inputs.linear_regex import linear
+from ..base.linear_regex import linear
 from ..parsers import Parser
 from ..parsers.document import Document
-from ..parsers.training_log import KIND, STAMP, TrainingStep, wall_time
-from ..schema import Row
+from ..parsers.jobs.training_log import KIND, STAMP, TrainingStep, wall_time
+from ..tables.schema import Row
 
 GROUPS = ("step", "seconds", "ms", "rate")
 UNKNOWN = dict.fromkeys(TrainingStep._fields)

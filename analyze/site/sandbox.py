@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ...rules import Query
-from ..database import Database, Record
+from ..store.database import Database, Record
 
 WORKER = Path(__file__).with_name("sandbox_worker.py")
 SECONDS = 10.0

@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from ... import rules as pack
-from ..errors import InquestError
+from ..base.errors import InquestError
 from .ledger_terms import LedgerTerms
 from .progress import Progress
 from .typed_toml import Mistake, convert, nearest, parse, read_text

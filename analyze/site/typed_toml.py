@@ -17,7 +17,7 @@ from pathlib import Path
 from types import NoneType, UnionType
 from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
 
-from ..errors import InquestError
+from ..base.errors import InquestError
 
 Shape = TypeVar("Shape")
 

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Annotated, NamedTuple
 
-from ..schema import CAPTURE_KEY, IDENTIFYING, SOURCE_KEY, table
+from .schema import CAPTURE_KEY, IDENTIFYING, SOURCE_KEY, table
 from .sources import Line
 from .timeline import ComponentId
 

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Annotated, NamedTuple
 
-from ..schema import IDENTIFYING, table
+from .schema import IDENTIFYING, table
 from .sources import Line, Lines
 
 GpuName = Annotated[str, "The source's own name for the GPU; `alias` gives the component"]

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Annotated, NamedTuple
 
-from ..schema import CAPTURE_KEY, IDENTIFYING, table
+from .schema import CAPTURE_KEY, IDENTIFYING, table
 from .sources import Line
 
 Job = Annotated[str | None, "Job", IDENTIFYING]

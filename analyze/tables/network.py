@@ -2,7 +2,7 @@
 
 from typing import Annotated, NamedTuple
 
-from ..schema import IDENTIFYING, table
+from .schema import IDENTIFYING, table
 from .sources import Line, Lines
 
 PortName = Annotated[str, "An interface, or an RDMA device with `:PORT` if not its first"]

@@ -2,7 +2,7 @@
 
 from typing import Annotated, NamedTuple
 
-from ..schema import IDENTIFYING, table
+from .schema import IDENTIFYING, table
 from .sources import Line
 
 

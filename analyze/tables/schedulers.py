@@ -2,7 +2,7 @@
 
 from typing import Annotated, NamedTuple
 
-from ..schema import table
+from .schema import table
 from .sources import Line
 
 

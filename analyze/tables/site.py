@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Annotated, NamedTuple
 
-from ..schema import CAPTURE_KEY, IDENTIFYING, table
+from .schema import CAPTURE_KEY, IDENTIFYING, table
 
 
 @table("host_profile", CAPTURE_KEY)

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Annotated, NamedTuple
 
-from ..schema import CAPTURE_KEY, IDENTIFYING, table
+from .schema import CAPTURE_KEY, IDENTIFYING, table
 
 Line = Annotated[int, "Evidence line, counted from 1"]
 Lines = Annotated[dict[str, int], "The evidence line of each column that has a value"]

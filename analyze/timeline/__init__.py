@@ -1,34 +1,39 @@
 """From stamps as written to boots, components and events on one clock."""
 
-from ..database import Database
-from ..identity import identify_components
-from ..settings import Settings
+from pathlib import Path
+
+from ..base.settings import Settings
+from ..store.database import Database
 from .boots import assign_boots
 from .clock_notes import explain_clocks
+from .identity import identify_components
 from .shifts import align_logs
 from .zones import settle_clock
 
+HERE = Path(__file__).parent
+
 
 def build_timeline(database: Database, settings: Settings) -> None:
-    database.run_script("captures")
+    database.run_script(HERE / "captures.sql")
     settle_clock(database, settings)
-    database.run_script("wall_clocks")
+    database.run_script(HERE / "wall_clocks.sql")
     shifts = align_logs(database)
-    database.run_script("segments")
+    database.run_script(HERE / "segments.sql")
     assign_boots(database)
-    database.run_script("place_bursts")
+    database.run_script(HERE / "place_bursts.sql")
     identify_components(database)
-    database.run_script("dated_events")
+    database.run_script(HERE / "dated_events.sql")
     # Of what the chores read, the block changes only `boot`, by adding a boot 0 that they ignore.
     with database.meanwhile(
-        lambda _: database.run_script("log_coverage"), lambda _: explain_clocks(database, shifts)
+        lambda _: database.run_script(HERE / "log_coverage.sql"),
+        lambda _: explain_clocks(database, shifts),
     ):
-        database.run_script("events")
-        database.run_script("new_parts")
+        database.run_script(HERE / "events.sql")
+        database.run_script(HERE / "new_parts.sql")
     database.flush()
 
 
 def add_intervals(database: Database) -> None:
     """Put what the rule pack derives from samples on the timeline, once its queries have run."""
     if database.query("FROM derived_event LIMIT 1"):
-        database.run_script("derived_events")
+        database.run_script(HERE / "derived_events.sql")

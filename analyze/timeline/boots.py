@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Annotated, NamedTuple
 
-from ..database import Database
-from ..schema import table
+from ..store.database import Database
+from ..tables.schema import table
 from ..tables.timeline import Boot
 
 # A syslog daemon stamps the first lines of a boot some seconds after the journal does.

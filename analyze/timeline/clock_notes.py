@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ..database import Database, Record
+from ..store.database import Database, Record
 from ..tables.timeline import ClockNote
 from .shifts import Shifts
 

@@ -4,7 +4,7 @@ import itertools
 from collections import defaultdict
 from typing import NamedTuple
 
-from ..database import Database
+from ..store.database import Database
 
 ZONE_STEP_S = 900
 WIDEST_ZONE_S = 14 * 3600

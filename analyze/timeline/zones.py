@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import duckdb
 
-from ..database import Database
-from ..errors import InquestError
-from ..schema import CAPTURE_KEY, table
-from ..settings import Settings
+from ..base.errors import InquestError
+from ..base.settings import Settings
+from ..store.database import Database
+from ..tables.schema import CAPTURE_KEY, table
 
 OFFSET = re.compile(r"(?:UTC|GMT)?([+-])(\d\d?):?([0-5]\d)?")
 ZONE_OFFSET = """

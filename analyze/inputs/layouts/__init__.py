@@ -1,6 +1,6 @@
 """Other tools' bundles. Content decides what a file is; a layout says which files to look at."""
 
-from ..lazy_regex import lazy
+from ...base.lazy_regex import lazy
 from .base import LOOSE, SKIPPED, Layout, Role
 from .lambda_report import LambdaReport
 from .must_gather import MustGather

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import ClassVar
 
+from ...base.lazy_regex import lazy
 from ...tables.sources import HostReading, Source
-from ..lazy_regex import lazy
 
 # Logs that quote old or foreign errors, or whose lines hold what people typed.
 MISLEADING_LOG = lazy(

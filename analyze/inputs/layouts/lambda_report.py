@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 
+from ...base.lazy_regex import lazy
 from ...tables.sources import HostReading
-from ..lazy_regex import lazy
 from .base import NO_LOG, NOTED, PARSED, SKIPPED, Layout, Role
 
 HOST_PATHS = {

@@ -1,6 +1,6 @@
 """The GPU Operator's must-gather: one flat folder about many nodes."""
 
-from ..lazy_regex import lazy
+from ...base.lazy_regex import lazy
 from .base import LOOSE, PARSED, SKIPPED, Layout, Place, Role
 
 # A report is made inside the driver's pod, so only its file name has the node's.

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from ...parsers import values
+from ...base import values
+from ...base.lazy_regex import lazy
 from ...tables.sources import HostReading, Source
 from .. import commands
-from ..lazy_regex import lazy
 from .base import LOOSE, MISLEADING_LOG, NO_LOG, NOTED, PARSED, SKIPPED, Layout, Role
 
 MANIFEST = "sos_reports/manifest.json"

@@ -4,10 +4,10 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from ...parsers import values
+from ...base import values
+from ...base.lazy_regex import lazy
 from ...tables.sources import HostReading, Source
 from .. import commands
-from ..lazy_regex import lazy
 from .base import LOOSE, MISLEADING_LOG, NOTED, PARSED, SKIPPED, Layout, Place, Role
 
 COLLECTORS = "system|run-host|journald"

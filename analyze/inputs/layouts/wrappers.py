@@ -2,7 +2,7 @@
 
 import re
 
-from ..lazy_regex import lazy
+from ...base.lazy_regex import lazy
 from .base import LOOSE, MISLEADING_LOG, NOTED, PARSED, Layout, Place, Role
 
 HOST_TREE = lazy(r"(?:^|/)((?:proc|sys|etc|usr/(?:share|src|include|lib))/.*)")

@@ -1,0 +1,1 @@
+"""What every stage uses: errors, settings, signals, and readers of plain values."""

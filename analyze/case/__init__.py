@@ -1,0 +1,1 @@
+"""The stages in order, saved cases, and questions to a case."""

@@ -1,0 +1,143 @@
+"""Open a bundle, a saved database or a fleet's output for one read-only query."""
+
+import contextlib
+import re
+import tempfile
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import duckdb
+import pyarrow as pa
+import pyarrow.dataset
+import pyarrow.parquet
+
+from ..base.errors import InquestError
+from ..base.settings import Settings
+from ..cli.progress import showing_progress
+from ..store.connection import connect
+from ..store.database import SCHEMA_VERSION, SCHEMA_VERSION_KEY
+from ..tables.schema import TABLES
+from .saved import attach, is_saved_case
+from .stages import open_case
+
+LOCKS = """
+SET TimeZone = 'UTC';
+SET enable_external_access = false; SET lock_configuration = true;
+BEGIN TRANSACTION READ ONLY
+"""
+BY_HOST = pa.field("host", pa.string())
+STATED_HOST = "stated_host"  # A table's own `host`, since the partition has that name.
+BATCH_ROWS = 10_000
+
+Rows = Iterator[tuple[Any, ...]]
+
+
+@contextlib.contextmanager
+def ask(inputs: Sequence[Path], sql: str, settings: Settings) -> Iterator[tuple[list[str], Rows]]:
+    """The answer's column names and rows."""
+    with (
+        tempfile.TemporaryDirectory(prefix="gpu-inquest-") as folder,
+        connect(str(Path(folder, "spill"))) as connection,
+    ):
+        with _explained():
+            _check(connection, sql)  # Before the analysis, which takes a while.
+        _open(connection, inputs, sql, settings, Path(folder, "case.duckdb"))
+        connection.execute(LOCKS)
+        with _explained():
+            result = connection.execute(sql)
+            yield [column[0] for column in result.description], _rows(result)
+
+
+def _check(connection: duckdb.DuckDBPyConnection, sql: str) -> None:
+    try:
+        sql.encode()
+    except UnicodeError:
+        raise InquestError("the query is not valid UTF-8") from None
+    if [s.type for s in connection.extract_statements(sql)] != [duckdb.StatementType.SELECT]:
+        hint = "; a PIVOT must list its values with IN" if "pivot" in sql.lower() else ""
+        raise InquestError(f"the query must be exactly one SELECT, since it may only read{hint}")
+
+
+def _open(
+    connection: duckdb.DuckDBPyConnection,
+    inputs: Sequence[Path],
+    sql: str,
+    settings: Settings,
+    scratch: Path,
+) -> None:
+    judged = [path for path in inputs if is_saved_case(path) or _is_fleet_output(path)]
+    if judged and inputs[1:]:
+        raise InquestError(f"{judged[0]} is a finished analysis, so it must be the only input")
+    if judged and settings != Settings():
+        raise InquestError(f"{judged[0]} is a finished analysis, so only --format applies to it")
+    if judged and judged[0].is_dir():
+        _offer_fleet(connection, judged[0], sql)
+        return
+    if not judged:
+        with showing_progress(settings) as settings, open_case([inputs], settings) as database:
+            database.save(scratch)
+    attach(connection, judged[0] if judged else scratch, "evidence_db")
+    connection.execute("USE evidence_db")
+
+
+def _is_fleet_output(path: Path) -> bool:
+    return path.is_dir() and any(path.glob("tables/*/host=*/*.parquet"))
+
+
+def _offer_fleet(connection: duckdb.DuckDBPyConnection, output: Path, sql: str) -> None:
+    """Arrow reads the files, so the query needs no access to any."""
+    folders = {path.name: path for path in (output / "tables").iterdir() if path.is_dir()}
+    declared = {t.name: t.arrow_schema for t in TABLES.values() if t.key_count and not t.temporary}
+    # Listing thousands of hosts takes time, so only the tables that the query names are opened.
+    known = folders.keys() | declared.keys()
+    for name in sorted(known & set(re.findall(r"\w+", sql.lower())) or known):
+        if name in folders:
+            connection.register(name, _dataset(folders[name]))
+        else:  # No host had a row.
+            own = [f.with_name(STATED_HOST) if f.name == "host" else f for f in declared[name]]
+            connection.register(name, pa.schema([*own, BY_HOST]).empty_table())
+
+
+def _dataset(folder: Path) -> pyarrow.dataset.Dataset:
+    by_host = pyarrow.dataset.partitioning(pa.schema([BY_HOST]), flavor="hive")
+    files = sorted(str(path) for path in folder.rglob("*.parquet"))
+    try:
+        for file in files[:1]:  # A run by another release rewrites them all.
+            _check_version(file)
+        return pyarrow.dataset.dataset(
+            files,
+            format="parquet",
+            partitioning=by_host if any(folder.glob("host=*")) else None,
+            partition_base_dir=str(folder),
+        )
+    except pa.ArrowException as error:
+        raise InquestError(f"cannot read {folder}: {error}") from error
+
+
+def _check_version(file: str) -> None:
+    metadata = pyarrow.parquet.read_metadata(file).metadata or {}
+    stated = metadata.get(SCHEMA_VERSION_KEY.encode(), b"")
+    if stated.isdigit() and int(stated) > SCHEMA_VERSION:
+        raise InquestError(
+            f"{file} has schema version {int(stated)}, and this release reads up to version "
+            f"{SCHEMA_VERSION}: upgrade, or run analyze fleet again"
+        )
+
+
+def _rows(result: duckdb.DuckDBPyConnection) -> Rows:
+    while batch := result.fetchmany(BATCH_ROWS):
+        yield from batch
+
+
+@contextlib.contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except duckdb.PermissionException as error:
+        raise InquestError("the query may read its input's tables, and no file or URL") from error
+    except duckdb.Error as error:
+        problem = " ".join(str(error).split("\nLINE ")[0].split())[:600]
+        unknown_name = isinstance(error, duckdb.CatalogException | duckdb.BinderException)
+        hint = " (SHOW TABLES and DESCRIBE NAME list what there is)" if unknown_name else ""
+        raise InquestError(f"the query failed: {problem}{hint}") from error

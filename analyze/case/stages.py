@@ -1,0 +1,54 @@
+"""The whole analysis, from inputs to a finished case database."""
+
+import contextlib
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+from ... import rules as pack
+from ...bundle import __version__
+from ..base.settings import DEFAULTS, Settings
+from ..judge.coverage import record_coverage
+from ..judge.engine import judge
+from ..judge.headline import conclude
+from ..judge.ledger_window import read_windows
+from ..judge.ledgers import keep_ledgers
+from ..judge.pack_tables import prepare_for_rules, prepare_for_timeline
+from ..load.loader import part_by_host, read_inputs
+from ..site.policy import read_policy
+from ..store.database import SCHEMA_VERSION, Database
+from ..tables import redaction  # noqa: F401  (every case has the table, redacted or not)
+from ..tables.findings import CaseInfo
+from ..timeline import add_intervals, build_timeline
+
+
+@contextlib.contextmanager
+def open_case(
+    captures: Sequence[Sequence[Path]],
+    settings: Settings = DEFAULTS,
+    meanwhile: Callable[[], object] = lambda: None,
+) -> Iterator[Database]:
+    """Analyse captures, each a list of inputs about one host. Their ids count from 1.
+
+    `meanwhile` is called once while the timeline is built, perhaps in another thread.
+    """
+    policy = read_policy(settings)
+    windows = read_windows(settings)
+    with contextlib.closing(Database(prepare_for_timeline)) as database:
+        loaded = read_inputs(database, captures, settings, policy.site.progress.parsers())
+        settings.show_progress("Building the timeline")
+        with database.meanwhile(prepare_for_rules, lambda _: meanwhile()):
+            part_by_host(database, loaded)
+            del loaded  # With many series, it is large.
+            build_timeline(database, settings)
+        database.add((), [CaseInfo(SCHEMA_VERSION, __version__, pack_version())])
+        settings.show_progress("Running the rules")
+        rules = judge(database, policy, may_skip=not settings.runs_every_query)
+        add_intervals(database)
+        record_coverage(database, rules, settings.whole_logs)
+        conclude(database)
+        keep_ledgers(database, policy, windows)
+        yield database
+
+
+def pack_version() -> str:
+    return f"{__version__}+{pack.digest()}"

@@ -1,0 +1,169 @@
+"""One run of `analyze fleet`: find the inputs, judge those that are new, and write the index."""
+
+import contextlib
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import IO
+
+import typer
+
+from ...bundle import __version__
+from ...reports.common.assets import plotly_script
+from ...reports.fleet.page import render_index
+from ...reports.fleet.reader import FleetReader
+from ...reports.fleet.text import fleet_json, render_parts, render_summary
+from ..base.errors import InquestError
+from ..base.settings import Settings
+from ..case.stages import pack_version
+from ..fleet.batch import judge_batch, judge_remote_batch
+from ..fleet.cluster import connect, run_on_cluster
+from ..fleet.database import Extract, open_fleet
+from ..fleet.discovery import Input, discover
+from ..fleet.folder import REPORTS, SHARED_SCRIPT, FleetFolder
+from ..fleet.job import Job, Problems, recipe
+from ..fleet.local_workers import Allowance, run_locally
+from ..inputs.limits import Limits
+from ..site.policy import read_policy
+from ..store.database import Database
+from ..timeline.zones import parse_zone
+from .analyze_run import parse_verdicts
+from .outputs import STANDARD_OUTPUT, check_outputs, replacing
+
+INDEX, PARTS, JSON = "index.html", "replace.csv", "fleet.json"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    output: Path
+    json: Path | None = None
+    fail_on: str = ""
+    workers: int | None = None
+    memory: str | None = None
+    scheduler: str | None = None
+
+
+def run(roots: Sequence[Path], options: Options, settings: Settings) -> int:
+    # Wrong usage must end the run here, and not be blamed on every input.
+    failing = parse_verdicts(options.fail_on)
+    policy = read_policy(settings)
+    Limits.parse(settings.limits)
+    if settings.zone:
+        with contextlib.closing(Database()) as empty:
+            parse_zone(empty, settings.zone)
+    if options.scheduler is not None and (options.workers or options.memory):
+        raise InquestError("--workers and --memory are for this machine; set them in Dask")
+    allowance = Allowance.of(options.workers, _bytes(options.memory))
+    if options.output == STANDARD_OUTPUT:
+        raise InquestError("only --json can write to standard output")
+
+    folder = FleetFolder(options.output.resolve())
+    site, rules = (path.resolve() if path else None for path in (settings.site, settings.rules))
+    own_files = [path for path in (site, rules) if path]
+    inputs = discover(roots, {folder.root, *own_files})
+    for one in inputs:
+        if folder.root.is_relative_to(one.path) or one.path.is_relative_to(folder.root):
+            raise InquestError(f"will not write {options.output}: it overlaps the input {one.name}")
+    folder.claim()
+    json = options.json or options.output / JSON
+    if json != STANDARD_OUTPUT:
+        check_outputs([json, *(options.output / n for n in (INDEX, PARTS))], [*roots, *own_files])
+    settings = replace(settings, site=site, rules=rules, ignored=own_files)
+    job = Job(folder, settings, recipe(settings))
+
+    done = _still_good(inputs, job)
+    unread = {one.name: one.problem for one in inputs if one.problem}
+    waiting = [one for one in inputs if one.id not in done and not one.problem]
+    unread |= _judge(waiting, len(done), job, allowance, options.scheduler)
+    judged = [one for one in inputs if one.name not in unread]
+    if not judged:
+        name = min(unread)
+        more = f" (and {len(unread) - 1} more)" if len(unread) > 1 else ""
+        raise InquestError(f"no input could be read; {name}: {unread[name]}{more}")
+
+    files: set[str] = set()
+    with open_fleet(_extracts(judged, folder, files), unread, policy) as connection:
+        fleet = FleetReader(connection, __version__, pack_version())
+        folder.keep_files(files)
+        folder.write_text(f"{REPORTS}/{SHARED_SCRIPT}", plotly_script())
+        folder.write_text(PARTS, render_parts(fleet))
+        folder.write_text(INDEX, render_index(fleet, PARTS))
+        with _json_stream(json) as stream:
+            stream.writelines(fleet_json(fleet, folder.root))
+        folder.clear_drafts()
+        written: dict[str, object] = {"Index": options.output / INDEX}
+        written |= {"Parts": options.output / PARTS} if fleet.parts else {}
+        written |= {} if json == STANDARD_OUTPUT else {"Findings": json}
+        summary = render_summary(fleet, len(judged) - len(done), len(done), written)
+        print(summary, file=sys.stderr if json == STANDARD_OUTPUT else sys.stdout)
+        return int(bool(failing & fleet.counted_verdicts))
+
+
+def _bytes(text: str | None) -> float | None:
+    if text is None:
+        return None
+    try:
+        return Limits.parse([f"unpacked={text}"]).unpacked
+    except InquestError as error:
+        raise InquestError(f"--memory: give a size such as 4G, or none, not {text!r}") from error
+
+
+def _still_good(inputs: Sequence[Input], job: Job) -> set[str]:
+    """The ids of inputs whose files are all there, and came from these bytes, rules and options."""
+    present = job.folder.files()
+    good = {
+        one.id
+        for one in inputs
+        if (receipt := job.folder.receipt(one.id))
+        and receipt.get("stamp") == job.stamp(one)
+        and present.issuperset(receipt["files"])
+    }
+    job.folder.keep_receipts(good)
+    return good
+
+
+def _judge(
+    inputs: Sequence[Input], done: int, job: Job, allowance: Allowance, scheduler: str | None
+) -> Problems:
+    problems: Problems = {}
+    if not inputs:
+        return problems
+    with contextlib.ExitStack() as stack:
+        if scheduler is None:
+            outcomes = run_locally(inputs, job, allowance, judge_batch)
+        else:
+            client = stack.enter_context(connect(scheduler))
+            outcomes = run_on_cluster(inputs, job, client, judge_remote_batch)
+        stack.enter_context(contextlib.closing(outcomes))
+        bar = typer.progressbar(
+            length=done + len(inputs),
+            label="Inputs",
+            show_pos=True,
+            file=sys.stderr,
+            hidden=not sys.stderr.isatty(),
+        )
+        stack.enter_context(bar).update(done)
+        for batch, failed in outcomes:
+            problems |= failed
+            bar.update(len(batch))
+    return problems
+
+
+def _extracts(inputs: Sequence[Input], folder: FleetFolder, files: set[str]) -> Iterator[Extract]:
+    """Each input's rows, one input at a time. Its files are added to `files`."""
+    for one in inputs:
+        receipt = folder.receipt(one.id)
+        if receipt is None:
+            raise InquestError(f"the results of {one.name} are gone; is another run writing here?")
+        files.update(receipt["files"])
+        yield receipt["rows"]
+
+
+@contextlib.contextmanager
+def _json_stream(path: Path) -> Iterator[IO[str]]:
+    if path == STANDARD_OUTPUT:
+        yield sys.stdout
+    else:
+        with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as stream:
+            yield stream

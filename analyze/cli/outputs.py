@@ -1,0 +1,103 @@
+"""Where results go. Only an earlier result is overwritten, and no file is left half written."""
+
+import contextlib
+import os
+import re
+import tempfile
+import zipfile
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+import duckdb
+
+from ..base.errors import InquestError
+from ..case.saved import attach, is_saved_case
+from ..inputs.text import OUR_OUTPUT
+
+STANDARD_OUTPUT = Path("-")
+OUR_CSV = re.compile(rb"first_utc,last_utc,time_basis,|host,kind,component,model,serial,")
+
+
+def default_report_path(first_input: Path) -> Path:
+    name = "stdin" if str(first_input) == "-" else Path(os.path.realpath(first_input)).name
+    return Path(
+        re.sub(
+            r"(\.(tar|tgz|txz|tzst|zip|log|txt|json|xml|csv|prom))?(\.(gz|xz|bz2|zst))?$", "", name
+        )
+        + "-report.html"
+    )
+
+
+def check_outputs(outputs: Sequence[Path], inputs: Sequence[Path]) -> None:
+    """Fail before the analysis, not after it."""
+    resolved = [path.resolve() for path in outputs]
+    for path, target in zip(outputs, resolved, strict=True):
+        if target.is_dir():
+            raise InquestError(f"cannot write {path}: it is a folder")
+        if not target.parent.is_dir():
+            raise InquestError(f"cannot write {path}: its folder does not exist")
+        if _is_special(path):
+            continue
+        if resolved.count(target) > 1:
+            raise InquestError(f"cannot write {path}: two outputs have that name")
+        within_input = any(_holds(source, target) for source in inputs)
+        if within_input and target.exists() and not _is_earlier_output(target):
+            raise InquestError(f"will not write {path}: it is part of the input")
+        # `--json a.tgz b.tgz` is an easy slip, and a bundle may be the only one there is.
+        if target.exists() and target.stat().st_size and not _is_replaceable(target):
+            raise InquestError(
+                f"will not write {path}: it exists, and is not an earlier result. "
+                "Remove it, or choose another name"
+            )
+
+
+def write_text(path: Path, text: str | Iterable[str]) -> None:
+    with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+        file.writelines([text] if isinstance(text, str) else text)
+
+
+@contextlib.contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a path to write, and move it into place once it is whole."""
+    try:
+        if _is_special(path):
+            yield path
+            return
+        target = path.resolve()
+        with tempfile.TemporaryDirectory(dir=target.parent, prefix=".gpu-inquest-") as folder:
+            yield Path(folder, "draft")
+            Path(folder, "draft").replace(target)
+    except OSError as error:
+        raise InquestError(f"cannot write {path}: {error.strerror or error}") from error
+
+
+def _holds(source: Path, target: Path) -> bool:
+    if str(source) == "-":
+        return target.exists() and os.path.samestat(os.fstat(0), target.stat())
+    return target.is_relative_to(os.path.realpath(source))
+
+
+def _is_special(path: Path) -> bool:
+    """Such as /dev/null, which must be written to and not replaced."""
+    return os.access(path, os.F_OK) and not path.is_file()
+
+
+def _is_earlier_output(path: Path) -> bool:
+    with path.open("rb") as file:
+        return bool(OUR_OUTPUT.search(file.read(512)))
+
+
+def _is_replaceable(path: Path) -> bool:
+    try:
+        if is_saved_case(path):
+            with duckdb.connect() as connection:
+                attach(connection, path, "earlier")
+            return True
+        with path.open("rb") as file:
+            head = file.read(512)
+        if head.startswith(b"PK"):
+            with zipfile.ZipFile(path) as packet, packet.open("README.txt") as index:
+                head = index.read(512)
+    except (InquestError, zipfile.BadZipFile, KeyError, RuntimeError):
+        return False
+    return bool(OUR_OUTPUT.search(head) or OUR_CSV.match(head))

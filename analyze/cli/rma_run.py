@@ -1,0 +1,158 @@
+"""One run of `analyze rma`."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from ...reports.case_reader import CaseReader
+from ...reports.claim.page import Claim, claim_for, render_claim
+from ...reports.common.identity import part_of
+from ..base.errors import InquestError
+from ..base.settings import Settings
+from ..case.host_choice import choose_host
+from ..case.stages import open_case
+from ..inputs.limits import Limits
+from ..packet import archive
+from ..packet.attachments import Attachment, read_attachments, read_extra, rereadable
+from ..packet.parts import named_part, parts_to_replace, wanted_files
+from ..redaction import redact
+from .outputs import STANDARD_OUTPUT, check_outputs, replacing
+from .private_map import map_path, write_map
+from .progress import showing_progress
+
+FIELD_DIAGNOSTIC = re.compile(r"fiel?d?[-_ ]?diag", re.IGNORECASE)
+PATHS = "SELECT source_id, path FROM source WHERE capture_id = $capture"
+
+
+class Order(NamedTuple):
+    """The packet that was asked for."""
+
+    output: Path | None = None
+    components: Sequence[str] = ()
+    host: str | None = None
+    extras: Sequence[Path] = ()
+    redact: bool = True
+
+
+def make_packet(inputs: Sequence[Path], order: Order, settings: Settings) -> list[str]:
+    """Write the packet if there is cause to, and return what to tell the operator."""
+    if order.output == STANDARD_OUTPUT:
+        raise InquestError("a packet cannot be written to standard output")
+    protected = [*inputs, *order.extras, *filter(None, (settings.site, settings.rules))]
+    if order.output:
+        check_outputs([order.output, map_path(order.output)], protected)
+    limits = Limits.parse(settings.limits)
+    extras = [read_extra(path, limits) for path in order.extras]
+    ignored = {path.resolve() for path in protected} - {path.resolve() for path in inputs}
+    with (
+        showing_progress(replace(settings, ignored=ignored)) as settings,
+        rereadable(inputs, limits) as copies,
+        open_case([copies], settings) as database,
+    ):
+        settings.show_progress("Making the packet")
+        case = choose_host(database, order.host)
+        named = dict.fromkeys(named_part(case, name) for name in order.components)
+        components = list(named) or parts_to_replace(case)
+        if not components:
+            return list(_why_nothing(case))
+        evidence = read_attachments(copies, wanted_files(case, components), limits)
+        extra_names = [file.wanted.path for file in extras]
+        redactor = None
+        if order.redact:
+            lines = (line for f in (*evidence, *extras) for line, dump in f.lines() if not dump)
+            redactor = redact(database, lines, extra_names)
+            for file in (*evidence, *extras):
+                file.redact(redactor)
+            components = [redactor.text(component) for component in components]
+            extra_names = [redactor.text(name) for name in extra_names]
+            case = CaseReader(database.connection, case.capture["capture_id"])
+        files, cited_as = _lay_out(case, evidence, list(zip(extra_names, extras, strict=True)))
+        claims = _claims(case, components, files, cited_as)
+        output = order.output or Path(f"rma-{next(iter(claims))}.zip")
+        check_outputs([output, map_path(output)], protected)
+        if redactor:
+            write_map(map_path(output), redactor)
+        _write(output, claims, files, order.redact)
+        return [*_told(output, claims, files, order.redact), *_other_hosts(case)]
+
+
+def _lay_out(
+    case: CaseReader, evidence: Sequence[Attachment], extras: Sequence[tuple[str, Attachment]]
+) -> tuple[dict[str, Attachment], dict[str, str]]:
+    """The files by their names in the packet, and those names by the paths that findings cite."""
+    paths = {row["source_id"]: row["path"] for row in case.rows(PATHS)}
+    files: dict[str, Attachment] = {}
+    cited_as = {}
+    for file in evidence:
+        path = paths[file.wanted.source_id]
+        name = "nvidia-bug-report.log" if file.wanted.is_bug_report else path
+        cited_as[path] = archive.evidence_name(name, files)
+        files[cited_as[path]] = file
+    for name, file in extras:
+        if FIELD_DIAGNOSTIC.search(file.wanted.path):
+            file.wanted.items.add(("field_diagnostic", None))
+        files[archive.safe_name("attached/", name, files)] = file
+    return files, cited_as
+
+
+def _claims(
+    case: CaseReader,
+    components: Sequence[str],
+    files: Mapping[str, Attachment],
+    cited_as: Mapping[str, str],
+) -> dict[str, Claim]:
+    claims: dict[str, Claim] = {}
+    items = {item for file in files.values() if file.is_whole for item in file.wanted.items}
+    for component in components:
+        part = part_of(case, component)
+        name = part["serial"] or part["uuid"] or component.rpartition("/")[2]
+        enclosed = {item for item, owner in items if owner in (None, component)}
+        folder = archive.safe_name("", f"{part['kind']}-{name}", claims)
+        claims[folder] = claim_for(case, component, cited_as, enclosed)
+    return claims
+
+
+def _write(
+    output: Path, claims: Mapping[str, Claim], files: Mapping[str, Attachment], redacted: bool
+) -> None:
+    contents = {"README.txt": archive.index(claims, files, redacted).encode()}
+    for folder, claim in claims.items():
+        for form in ("html", "txt"):
+            contents[f"{folder}/claim.{form}"] = render_claim(claim, form).encode()
+    with replacing(output) as draft:
+        archive.write_zip(draft, contents | {name: file.content for name, file in files.items()})
+
+
+def _told(
+    output: Path, claims: Mapping[str, Claim], files: Mapping[str, Attachment], redacted: bool
+) -> Iterator[str]:
+    for claim in claims.values():
+        yield f"{claim.title}: {claim.label}. {claim.summary}."
+    for request in dict.fromkeys(r for claim in claims.values() for r in claim.requests):
+        yield f"  To add:   {request}"
+    for name, file in files.items():
+        if file.unredacted:
+            yield f"  Not redacted: {name}: {file.unredacted}"
+    yield f"  Packet:   {output}{'' if redacted else ' (not redacted)'}"
+    if redacted:
+        yield f"  Private:  {map_path(output)} (undoes the redaction; do not send it)"
+
+
+def _why_nothing(case: CaseReader) -> Iterator[str]:
+    capture = case.capture
+    yield "No packet was written: nothing in this evidence calls for replacing a part."
+    yield f"  {capture['verdict'].upper()}: {capture['headline']} {capture['caveat']}".rstrip()
+    component = "ID"
+    if case.lead:
+        yield f"  Next:     {case.lead['action']}"
+        if part_of(case, case.lead["component"])["kind"] in ("gpu", "drive"):
+            component = case.lead["component"]
+    yield f"  For a support case about one part, add --component {component}"
+    yield from _other_hosts(case)
+
+
+def _other_hosts(case: CaseReader) -> Iterator[str]:
+    if hosts := [str(host["host"]) for host in case.other_hosts if host["verdict"] == "replace"]:
+        yield f"  Also:     --host picks another with a part to replace: {', '.join(hosts)}"

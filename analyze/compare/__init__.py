@@ -1,0 +1,1 @@
+"""`analyze compare`: several captures of one host or part, in order."""

@@ -1,0 +1,1 @@
+"""Run the rule pack: views, rules, folds, coverage, headline, plan and ledgers."""

@@ -1,0 +1,161 @@
+"""Run the rule pack, then fold, rank and record its findings."""
+
+import re
+import shlex
+from collections import Counter
+from pathlib import Path
+from typing import Annotated, Any, NamedTuple
+
+from ... import rules as pack
+from ..site.expectations import mark_expected
+from ..site.own_rules import run_rules
+from ..site.policy import Policy
+from ..store.database import Database
+from ..tables.findings import Finding, RuleRow
+from ..tables.schema import CAPTURE_KEY, table
+from .folding import Pair, fold, root_of
+from .pack_runner import PackRunner
+
+HERE = Path(__file__).parent
+Draft = dict[str, Any]
+
+DEPARTED = "Another card now has this card's address."
+# The folders whose queries run last, and the table that each fills.
+ADDITIONS = {"workloads": "finding_workload", "notes": "finding_note", "timeline": "derived_event"}
+HIT_TABLE = """
+CREATE TABLE scratch.hit (
+    capture_id BIGINT NOT NULL, rule VARCHAR, component VARCHAR NOT NULL, summary VARCHAR NOT NULL,
+    source_id BIGINT, line BIGINT, event_id BIGINT,
+    key VARCHAR DEFAULT '', priority BIGINT DEFAULT 0, confidence VARCHAR,
+    state VARCHAR, first_at TIMESTAMP, last_at TIMESTAMP
+)
+"""
+DRAFTS = """
+SELECT draft.*, departed, address, uuid, serial, gpu_index
+FROM draft JOIN component USING (capture_id, component)
+"""
+
+
+@table("ranked_draft", CAPTURE_KEY, temporary=True)
+class RankedDraft(NamedTuple):
+    """The finding that a draft became."""
+
+    draft_id: Annotated[int, "Draft number"]
+    finding_id: Annotated[str, "Finding id"]
+
+
+def judge(database: Database, policy: Policy, *, may_skip: bool) -> list[pack.Rule]:
+    """Fill the tables of findings, and return the rules as they ran."""
+    own_rules = [policy.tuned(rule) for rule in policy.own_rules]
+    rules = {rule.id: rule for rule in (*map(policy.tuned, pack.rules()), *own_rules)}
+    database.add((), map(_describe, rules.values()))
+    policy.record(database)
+    database.flush()
+
+    database.query(HIT_TABLE)
+    with database.workers() as workers:
+        runner = PackRunner(database, policy, workers, may_skip=may_skip)
+        runner.find_hits()
+        broken = run_rules(database, own_rules) if own_rules else []
+        database.add((), [*policy.broken, *broken])
+        database.run_script(HERE / "drafts.sql")
+        pairs = {(row["effect"], row["cause"]) for row in runner.rows_of("folds")}
+        _settle_findings(database, policy, pairs, rules)
+        database.run_script(HERE / "citations.sql")
+        runner.fill(ADDITIONS)
+    return [rule for rule in rules.values() if rule.id not in {row.rule for row in broken}]
+
+
+def _settle_findings(
+    database: Database, policy: Policy, pairs: set[Pair], rules: dict[str, pack.Rule]
+) -> None:
+    drafts = [
+        draft | {"severity": rules[draft["rule"]].severity, "advice": rules[draft["rule"]].advice}
+        for draft in database.query(DRAFTS)
+    ]
+    drafts.sort(key=_urgency)
+    muted = mark_expected(database, drafts, policy.site, policy.profiles)
+    _record(database, drafts, fold(drafts, pairs, muted), muted, rules)
+
+
+def _urgency(draft: Draft) -> tuple[Any, ...]:
+    return (
+        draft["verdict"] != "replace",
+        pack.SEVERITIES.index(draft["severity"]),
+        pack.VERDICTS.index(draft["verdict"]),
+        draft["rule"].startswith("trap/"),  # What is wrong now comes before what will be.
+        draft["state"] != "active",
+        draft["draft_id"],
+    )
+
+
+def _record(
+    database: Database,
+    drafts: list[Draft],
+    causes: dict[int, int],
+    muted: dict[int, str],
+    rules: dict[str, pack.Rule],
+) -> None:
+    def expected(draft: Draft) -> str | None:
+        reason = muted.get(draft["draft_id"]) or muted.get(root_of(draft["draft_id"], causes))
+        return DEPARTED if draft["departed"] else reason
+
+    def counts(draft: Draft) -> bool:
+        return not (draft["draft_id"] in causes or expected(draft) or rules[draft["rule"]].advice)
+
+    ranks: dict[int, int] = {}
+    totals: Counter[int] = Counter()
+    for draft in sorted(drafts, key=counts, reverse=True):
+        totals[draft["capture_id"]] += 1
+        ranks[draft["draft_id"]] = totals[draft["capture_id"]]
+    for draft in drafts:
+        rule, rank = rules[draft["rule"]], ranks[draft["draft_id"]]
+        cause = causes.get(draft["draft_id"])
+        finding = Finding(
+            finding_id=f"f{rank}",
+            rank=rank,
+            rule=rule.id,
+            component=draft["component"],
+            verdict=rule.verdict,
+            severity=rule.severity,
+            confidence=draft["confidence"] or rule.confidence,
+            summary=draft["summary"],
+            action=rule.action,
+            commands=[_fill(command, draft) for command in rule.commands],
+            state=draft["state"],
+            caused_by=None if cause is None else f"f{ranks[cause]}",
+            expected=expected(draft),
+            advice=rule.advice,
+            counted=counts(draft),
+            first_at=draft["first_at"],
+            last_at=draft["last_at"],
+        )
+        database.add((draft["capture_id"],), [finding, RankedDraft(draft["draft_id"], f"f{rank}")])
+    database.flush()
+
+
+def _fill(command: str, draft: Draft) -> str:
+    """Put the part's own name into a command. It came from the evidence, so it is quoted."""
+    names = (draft["address"], draft["uuid"], draft["gpu_index"])
+    gpu = next((str(name) for name in names if name is not None), "GPU_ID")
+    path = draft["address"] or re.sub(r"^drive/(?=(sd|nvme|vd)\w+$)", "/dev/", draft["component"])
+    # smartctl names a drive behind a RAID card as `/dev/bus/0 [megaraid,3]`.
+    device = re.match(r"(/\S+)(?: \[([\w+]+,[\w,/]+)\])?", path)
+    drive = [device[1], *(["-d", device[2]] if device[2] else [])] if device else ["/dev/DEVICE"]
+    part = shlex.quote(draft["component"].partition("/")[2] or "NAME")
+    return command.format(gpu=shlex.quote(gpu), drive=shlex.join(drive), part=part)
+
+
+def _describe(rule: pack.Rule) -> RuleRow:
+    return RuleRow(
+        rule=rule.id,
+        title=rule.title,
+        verdict=rule.verdict,
+        advice=rule.advice,
+        why=rule.why,
+        overturned_by=rule.overturned_by,
+        criterion=rule.criterion,
+        references=rule.references,
+        thresholds={name: str(value) for name, value in rule.thresholds.items()},
+        sql=rule.sql,
+    )

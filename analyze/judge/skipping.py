@@ -1,0 +1,119 @@
+"""Tell that a query can return no row, which is far cheaper than letting DuckDB plan it.
+
+`rules/outline.jsonl` says what each query needs. One that has changed since is simply run.
+"""
+
+import hashlib
+import json
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+from ... import rules as pack
+from ..base.linear_regex import linear
+from ..store.database import Database
+from ..tables.schema import TABLES
+
+# True, a table that must have rows, `all` or `any` of several, or `has`: a table and a test that
+# some value in its SORTED_BY column must pass.
+Condition = bool | str | dict[str, Any]
+
+OUTLINE = pack.PACK / "outline.jsonl"
+# Tables that hold a little of everything, and the column by which queries pick their share.
+SORTED_BY = {
+    "event": "kind",
+    "log_burst": "kind",
+    "component": "kind",
+    "draft": "rule",
+    "finding": "rule",
+    "source": "kind",
+    "file_line": "path",
+    "gpu_fault": "family",
+    "gpu_fault_group": "family",
+    "gpu_metric_sample": "signal",
+    "metric_series": "name",
+    "host_setting": "tool",
+}
+MOST_VALUES = 500  # Testing more would cost more than the query.
+TESTS: dict[str, Callable[[Any, str], object]] = {
+    "all": lambda tests, value: all(_passes(test, value) for test in tests),
+    "any": lambda tests, value: any(_passes(test, value) for test in tests),
+    "in": lambda texts, value: value in texts,
+    "starts": lambda start, value: value.startswith(start),
+    "matches": lambda pattern, value: linear(pattern).search(value),
+}
+
+
+class Planner:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._outline = outline()
+        self.refresh()
+
+    def refresh(self) -> None:
+        """Call this, or `set_size`, after any table has been filled."""
+        self._empty = self._database.empty_tables()
+        self._values: dict[str, set[str]] = {}
+
+    def set_size(self, table: str, rows: int) -> None:
+        self._values.pop(table, None)
+        if rows:
+            self._empty.discard(table)
+        else:
+            self._empty.add(table)
+
+    def is_empty(self, query: pack.Query) -> bool:
+        return query.key in self._outline and not self.holds(self._outline[query.key]["needs"])
+
+    def holds(self, condition: Condition) -> bool:
+        if not isinstance(condition, dict):
+            return condition not in self._empty
+        if "has" not in condition:
+            ((word, parts),) = condition.items()
+            return (all if word == "all" else any)(map(self.holds, parts))
+        table, test = condition["has"]
+        values = self._present(table)
+        return len(values) > MOST_VALUES or any(_passes(test, value) for value in values)
+
+    def _present(self, table: str) -> set[str]:
+        if table not in self._values:
+            sql = f"SELECT DISTINCT {SORTED_BY[table]} AS value FROM {table}"
+            rows = self._database.query(f"{sql} LIMIT {MOST_VALUES + 1}")
+            self._values[table] = {row["value"] or "" for row in rows}
+        return self._values[table]
+
+
+def view_tables() -> str:
+    """Statements that make every view's table, empty. There are none if the outline is stale."""
+    lines = {view.id: outline().get(view.key) for view in pack.queries("views")}
+    return "".join(
+        f"CREATE TABLE {name} ({line['columns']});" for name, line in lines.items() if line
+    )
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:12]
+
+
+def views_digest() -> str:
+    """Of all that decides the views' columns."""
+    views = pack.queries("views")
+    shapes = {table.name: table.create_sql for table in TABLES.values()}
+    for name in pack.catalog_names():
+        shapes[name] = repr([(field.name, str(field.type)) for field in pack.catalog(name).schema])
+    read = sorted(shapes.keys() & {name for view in views for name in view.reads})
+    return digest("".join([*(view.sql for view in views), *(shapes[name] for name in read)]))
+
+
+@cache
+def outline() -> dict[str, dict[str, Any]]:
+    """By query, the lines that are still true."""
+    head, *lines = map(json.loads, OUTLINE.read_bytes().splitlines())
+    knows_views = head["views"] == views_digest()
+    current = {q.key: digest(q.sql) for q in pack.all_queries() if knows_views or not q.is_view}
+    return {line["query"]: line for line in lines if current.get(line["query"]) == line["sql"]}
+
+
+def _passes(test: dict[str, Any], value: str) -> object:
+    ((word, argument),) = test.items()
+    return TESTS[word](argument, value)

@@ -1,0 +1,1 @@
+"""Recognise each source, feed its parser, and split the rows by host."""

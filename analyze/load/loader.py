@@ -1,0 +1,168 @@
+"""Load each group of inputs, and give every host in it a capture of its own."""
+
+import itertools
+import os
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import pyarrow as pa
+
+from ..base.settings import Settings
+from ..inputs.containers import Walker
+from ..inputs.limits import Budget, Limits
+from ..parsers import Parser
+from ..store.database import Database
+from ..tables.schema import SOURCE_KEY, TABLES
+from ..tables.sources import CaptureOrigin
+from .file_reader import FileReader
+from .host_groups import HostGroup, host_groups, with_facts_placed
+from .quotations import Quotations
+from .source_list import SourceList
+from .source_reader import SourceReader
+
+PODS = "SELECT capture_id, name, min(node) AS node FROM k8s_pod WHERE node <> '' GROUP BY ALL"
+# For each part that the operator's facts name, the sources that show it.
+NAMED_PARTS = """
+SELECT fact.source_id AS facts_id, part, list(DISTINCT seen.source_id) AS source_ids
+FROM operator_fact AS fact
+JOIN (
+    SELECT DISTINCT capture_id, source_id, lower(unnest([uuid, serial, address])) AS name
+    FROM gpu_sighting
+    UNION
+    SELECT DISTINCT capture_id, source_id, lower(unnest([address, detail])) FROM log_burst
+) AS seen ON seen.capture_id = fact.capture_id AND name = lower(part)
+WHERE fact.capture_id = $id
+GROUP BY ALL
+"""
+# Samples and quoted lines are loaded before the series' labels show whose they are.
+MOVE_SERIES = """
+INSERT INTO source_line
+SELECT quoted.* REPLACE (new_id AS source_id)
+FROM source_line AS quoted
+JOIN (
+    SELECT DISTINCT
+        moved.capture_id, moved.source_id, new_id,
+        unnest([line] || coalesce(map_values(lines), [])) AS line
+    FROM moved
+    JOIN metric_series AS series ON (series.capture_id, series.source_id, series.series_id)
+        = (moved.capture_id, new_id, moved.series_id)
+) USING (capture_id, source_id, line);
+UPDATE metric_sample SET source_id = new_id FROM moved
+WHERE (metric_sample.capture_id, metric_sample.source_id, metric_sample.series_id)
+    = (moved.capture_id, moved.source_id, moved.series_id);
+"""
+MOVE_ROWS = """
+INSERT INTO {table}
+SELECT {table}.* REPLACE (home_id AS capture_id)
+FROM {table} JOIN home USING (capture_id, source_id)
+WHERE home_id <> capture_id;
+DELETE FROM {table} USING (
+    SELECT capture_id, source_id FROM home GROUP BY ALL HAVING bool_and(home_id <> capture_id)
+) AS gone
+WHERE ({table}.capture_id, {table}.source_id) = (gone.capture_id, gone.source_id);
+"""
+
+
+@dataclass(frozen=True)
+class Loaded:
+    input_id: int
+    sources: SourceList
+    quotations: Quotations
+    moved_series: list[tuple[int, int, int]]
+
+
+def read_inputs(
+    database: Database,
+    captures: Sequence[Sequence[Path]],
+    settings: Settings,
+    site_parsers: Sequence[Parser],
+) -> list[Loaded]:
+    limits = Limits.parse(settings.limits)
+    return [
+        _load(database, input_id, inputs, settings, limits, site_parsers)
+        for input_id, inputs in enumerate(captures, 1)
+    ]
+
+
+def part_by_host(database: Database, loaded: list[Loaded]) -> None:
+    """Each group's first host keeps the group's id. Further hosts get ids after the last group."""
+    database.flush()
+    _move_series(database, loaded)
+    for one in loaded:
+        one.quotations.restore(database)
+    nodes_by_pod: defaultdict[int, dict[str, str]] = defaultdict(dict)
+    for pod in database.query(PODS):
+        nodes_by_pod[pod["capture_id"]][pod["name"]] = pod["node"]
+    further_ids = itertools.count(len(loaded) + 1)
+    homes = []
+    for one in loaded:
+        groups = host_groups(one.sources, nodes_by_pod[one.input_id])
+        if groups[1:]:
+            groups = with_facts_placed(groups, database.query(NAMED_PARTS, {"id": one.input_id}))
+        for group, capture_id in zip(
+            groups, itertools.chain([one.input_id], further_ids), strict=False
+        ):
+            _add_capture(database, capture_id, one, group)
+            if groups[1:]:
+                homes += [(one.input_id, source_id, capture_id) for source_id in group.source_ids]
+    _move_rows(database, homes)
+    database.flush()
+    pa.default_memory_pool().release_unused()
+
+
+def _load(
+    database: Database,
+    input_id: int,
+    inputs: Sequence[Path],
+    settings: Settings,
+    limits: Limits,
+    site_parsers: Sequence[Parser],
+) -> Loaded:
+    sources, quotations = SourceList(), Quotations(input_id)
+    reader = SourceReader(database, input_id, sources, limits, site_parsers)
+    files = FileReader(sources, reader, quotations, limits)
+    total = sum(map(os.path.getsize, inputs)) if all(map(os.path.isfile, inputs)) else 0
+
+    def show(size: int) -> None:
+        share = (
+            f"{min(size / total, 1):.0%} of {total / 1e6:,.0f}" if total else f"{size / 1e6:,.0f}"
+        )
+        settings.show_progress(f"Reading: {share} MB")
+
+    files.read_all(Walker(Budget(limits, show), settings.ignored, files.wants).walk(inputs))
+    sources.finish()
+    return Loaded(input_id, sources, quotations, reader.moved_series)
+
+
+def _add_capture(database: Database, capture_id: int, loaded: Loaded, group: HostGroup) -> None:
+    database.add((capture_id,), [CaptureOrigin(loaded.input_id, group.name)])
+    own, headers = set(group.source_ids), loaded.sources.headers
+    for source_id in group.source_ids:
+        source = loaded.sources.entries[source_id].source
+        if source.header_id is not None and source.header_id not in own:
+            source = source._replace(header_id=None, boots_ago=None)  # They are another host's.
+        database.add((capture_id, source_id), [source])
+        if source_id in headers:
+            database.add((capture_id, source_id), [headers[source_id]])
+
+
+def _move_series(database: Database, loaded: list[Loaded]) -> None:
+    moves = [(one.input_id, *move) for one in loaded for move in one.moved_series]
+    if moves:
+        names = ["capture_id", "source_id", "series_id", "new_id"]
+        database.run_with(MOVE_SERIES, "moved", _table(moves, names))
+
+
+def _move_rows(database: Database, homes: list[tuple[int, int, int]]) -> None:
+    if not homes:
+        return
+    tables = [table.name for table in TABLES.values() if table.columns[:2] == SOURCE_KEY]
+    filled = " UNION ALL ".join(f"(SELECT '{name}' AS name FROM {name} LIMIT 1)" for name in tables)
+    script = "".join(MOVE_ROWS.format(table=row["name"]) for row in database.query(filled))
+    database.run_with(script, "home", _table(homes, ["capture_id", "source_id", "home_id"]))
+
+
+def _table(rows: Sequence[tuple[int, ...]], names: list[str]) -> pa.Table:
+    return pa.table(list(map(list, zip(*rows, strict=True))), names=names)

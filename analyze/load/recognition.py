@@ -1,0 +1,58 @@
+"""Which parsers know a text. All signatures are tried in one pass."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+from ..base.linear_regex import linear, linear_set
+from ..inputs.text import Chunk
+from ..parsers import PARSERS, Parser
+
+DOCUMENT_PARSERS = [parser for parser in PARSERS if parser.read_document]
+DOCUMENTATION = re.compile(
+    r"(?:^|/)(?:(?:README|CHANGELOG|NEWS|LICENSE|NOTICE)(?:\.\w+)?|docs?/.*\.(?:md|html?))$"
+    r"|\.(?:rst|adoc|[1-8]\.man)$"
+)
+PROGRAM = re.compile(r"\.(?:py|sh|bash|c|cc|cpp|cu|h|go|rs|js|ts|java|rb|pl|sql|patch|diff|j2)$")
+SETTINGS = re.compile(r"\.(?:conf|cfg|ini|rules|tf)$")
+# Alert rules and node-problem-detector's patterns, in YAML or JSON.
+MONITOR_SETTINGS = rb'(?m)^\s*(?:- alert: |"logPath": |kind: (?:ConfigMap|PrometheusRule)$)'
+FEW_PARSERS = 12  # Up to this many are cheaper one by one than building the automaton for all.
+
+
+def recognising(chunk: Chunk, among: Sequence[Parser] = PARSERS) -> set[Parser]:
+    if len(among) <= FEW_PARSERS or not chunk.data:
+        return {parser for parser in among if chunk.data and parser.knows(chunk)}
+    matched = _signatures().Match(chunk.data)
+    if matched is None:  # Even the empty pattern failed, so the set ran out of memory.
+        return {parser for parser in PARSERS if parser.knows(chunk)}
+    return {PARSERS[index - 1] for index in matched if index}
+
+
+@cache
+def _signatures() -> Any:
+    return linear_set(["", *(f"(?m){parser.signature}" for parser in PARSERS)])
+
+
+def for_title(title: str) -> list[Parser]:
+    """The parsers of a bug report's section, or of the host file at this path."""
+    if not _any_title().search(title):
+        return []
+    return [parser for parser in PARSERS if parser.sections and re.search(parser.sections, title)]
+
+
+@cache
+def _any_title() -> re.Pattern[str]:
+    return re.compile("|".join(f"(?:{p.sections})" for p in PARSERS if p.sections))
+
+
+def why_only_a_mention(path: str) -> str | None:
+    """Manuals and programs name errors that never happened."""
+    if DOCUMENTATION.search(path):
+        return "it is documentation"
+    return "it is a program" if PROGRAM.search(path) else None
+
+
+def holds_settings(path: str, start: Chunk) -> bool:
+    return bool(SETTINGS.search(path) or linear(MONITOR_SETTINGS).search(start.data[:4096]))

@@ -1,0 +1,101 @@
+"""Read text whose title says what it is: a pasted command, a report's section, a host file."""
+
+import itertools
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from ..inputs import bug_report, commands, pastes, sections
+from ..inputs.streams import CUT_SHORT
+from ..inputs.text import Chunk
+from ..parsers import PARSERS
+from ..parsers.host import host_files
+from ..tables.sources import Source
+from . import recognition
+from .source_list import Naming, SourceList
+from .source_reader import Reading, SourceReader
+
+CAT = re.compile(r"cat (/\S+)")
+
+
+class SectionReader:
+    def __init__(self, sources: SourceList, reader: SourceReader) -> None:
+        self._sources = sources
+        self._reader = reader
+
+    def read_host_file(self, reading: Reading, host_path: str, chunks: Iterator[Chunk]) -> None:
+        if host_files.is_known_path(host_path):
+            first = next(chunks)  # These files are small, so one chunk is all.
+            if not commands.as_failure(reading.source, first.data, None):
+                self._reader.parse(reading, host_files.one_file(host_path), [first])
+                if not recognition.for_title(host_path):
+                    return
+            chunks = itertools.chain([first], chunks)
+        self._reader.read(replace(reading, parsers=recognition.for_title(host_path)), chunks)
+
+    def read_commands(self, whole: Reading, chunks: Iterable[Chunk]) -> None:
+        start = self._sources.next_id
+        for prompt, part in sections.split(chunks, pastes.find_prompts, pastes.Prompt()):
+            body = sections.unless_blank(part)
+            command = prompt.command or (whole.command if prompt.names_output else None)
+            if prompt.command:
+                whole = replace(whole, command=prompt.command)
+            if body is None:
+                continue
+            title = command or prompt.host or "text with no command"
+            source = whole.source._replace(section=title[:200], subject=commands.drive(title))
+            if prompt.asks_for_help:
+                self._sources.add(source._replace(detail="it is documentation"))
+                continue
+            reading = Reading(source, PARSERS, command, prompt.line, whole.of_one_host)
+            shown = CAT.fullmatch(" ".join(commands.words(command or "")))
+            first = self._sources.next_id
+            if shown and host_files.is_known_path(shown[1]):
+                self.read_host_file(replace(reading, prompt=b""), shown[1], body)
+            else:
+                self._reader.read(reading, body)
+            for entry in self._sources.entries[first:]:
+                if prompt.host and entry.naming != Naming.LINES and not entry.names:
+                    entry.names = (prompt.host,)
+                    entry.naming = Naming.LINES if prompt.names_output else Naming.PROMPT
+        if not any(entry.source.kind for entry in self._sources.entries[start:]):
+            self._sources.add(whole.source._replace(detail="no command's output in it was read"))
+
+    def read_bug_report(self, source: Source, chunks: Iterable[Chunk]) -> None:
+        """A file may hold several reports, end to end."""
+        reports: dict[int, bug_report.BugReport] = {}
+        header_id = None
+        for section, part in bug_report.split(chunks):
+            body = sections.unless_blank(part)
+            if section.title.startswith(bug_report.START):
+                header_id = self._sources.next_id
+                reports[header_id] = bug_report.BugReport(next(body).data if body else b"")
+                self._sources.add(source._replace(kind=bug_report.KIND, status="read"))
+                continue
+            if header_id is not None:
+                reports[header_id].note(section)
+            piece = source._replace(section=section.title, header_id=header_id)
+            self._read_section(piece, section, body)
+        for header_id, report in reports.items():
+            self._sources.headers[header_id] = report.host_reading()
+            self._sources.layouts.of(source.path)[0].note_report(self._sources.headers[header_id])
+            entry = self._sources.entries[header_id]
+            entry.source = entry.source._replace(header_id=header_id)
+            if not report.complete:
+                entry.mark_damaged(CUT_SHORT)
+
+    def _read_section(
+        self, source: Source, section: bug_report.Section, body: Iterator[Chunk] | None
+    ) -> None:
+        # Titles choose among parsers here, since installer and X logs quote old kernel lines.
+        parsers = PARSERS if section.is_outside else recognition.for_title(section.title)
+        source = source._replace(boots_ago=section.boots_ago)
+        reading = Reading(source, parsers, section.title, of_one_host=True)
+        kind = commands.source_kind(section.skipped_tool or "")
+        if kind != commands.OTHER_KIND:
+            detail = f"the bug report says: {section.title}"
+            self._sources.add(source._replace(kind=kind, status="failed_capture", detail=detail))
+        elif body and section.host_path and host_files.is_known_path(section.host_path):
+            self.read_host_file(reading, section.host_path, body)
+        elif body:
+            self._reader.read(reading, body)

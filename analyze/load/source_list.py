@@ -1,0 +1,148 @@
+"""The sources of one group of inputs. Manifests and damage may turn up after their files."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+from ..base.errors import InquestError
+from ..inputs import own_bundle
+from ..inputs.layouts import Layouts
+from ..inputs.layouts.base import Place
+from ..inputs.text import Chunk
+from ..tables.sources import HostReading, Source
+
+
+class Naming(Enum):
+    """What gave a source the name of its host."""
+
+    LINES = auto()  # It is one host's share of a file.
+    LOG = auto()  # Its syslog prefixes.
+    EXPORTER = auto()  # Its series' labels, which may name a pod or an address instead.
+    PROMPT = auto()  # The shell that it was pasted from, which may be another machine's.
+
+
+@dataclass
+class Entry:
+    """A source, and what shows which host it speaks of."""
+
+    source: Source
+    names: tuple[str, ...] = ()  # All one host's, the best last.
+    naming: Naming = Naming.LOG
+    place: Place | None = None
+    cards: dict[str, str] = field(default_factory=dict)  # Each GPU's address or index, by UUID.
+    of_cluster: bool = False
+
+    def mark_damaged(self, reason: str) -> None:
+        status = "partial" if self.source.status == "read" else self.source.status
+        self.source = self.source._replace(status=status, detail=reason, damaged=True)
+
+
+class SourceList:
+    def __init__(self) -> None:
+        self.entries: list[Entry] = []
+        self.headers: dict[int, HostReading] = {}  # By source id.
+        self.layouts = Layouts()
+        self._by_path: defaultdict[str, list[Entry]] = defaultdict(list)
+        self._digests: defaultdict[str, set[str]] = defaultdict(set)
+        self._manifests: dict[str, own_bundle.Manifest] = {}
+        self._folder_headers: dict[str, int] = {}
+
+    @property
+    def next_id(self) -> int:
+        return len(self.entries)
+
+    def add(self, source: Source) -> Entry:
+        entry = Entry(source)
+        self.entries.append(entry)
+        self._by_path[source.path].append(entry)
+        return entry
+
+    def add_manifest(self, source: Source, content: Chunk) -> None:
+        source = source._replace(kind=own_bundle.KIND, status="read")
+        try:
+            manifest = own_bundle.read_manifest(source.path, content)
+        except ValueError:
+            self.add(source._replace(status="partial", detail="it is malformed", damaged=True))
+            return
+        self.layouts.add_own_bundle(manifest.folder)
+        self._add_header(source, manifest.folder, manifest.host)
+        if manifest.probes is not None or manifest.folder not in self._manifests:
+            self._manifests[manifest.folder] = manifest
+
+    def set_digest(self, path: str, sha256: str, of_content: bool) -> None:
+        self._digests[path].add(sha256)
+        for entry in reversed(self._by_path[path] if of_content else ()):
+            if entry.source.sha256:  # An archive may hold a name twice.
+                break
+            entry.source = entry.source._replace(sha256=sha256)
+
+    def mark_damaged(self, path: str, reason: str) -> None:
+        self._entries_of(path, status="partial")[0].mark_damaged(reason)
+
+    def finish(self) -> None:
+        for manifest in self._manifests.values():
+            self._apply(manifest)
+        self._apply_layouts()
+        self._require_evidence()
+        self._link_headers()
+
+    def _entries_of(self, path: str, status: str = "unrecognised") -> list[Entry]:
+        return self._by_path[path] or [self.add(Source(path, status=status))]
+
+    def _add_header(self, source: Source, folder: str, reading: HostReading) -> None:
+        self.headers.pop(self._folder_headers.get(folder, -1), None)
+        self._folder_headers[folder] = self.next_id
+        self.headers[self.next_id] = reading
+        self.add(source)
+
+    def _apply(self, manifest: own_bundle.Manifest) -> None:
+        if manifest.probes is None and not any(entry.source.damaged for entry in self.entries):
+            self.mark_damaged(manifest.folder + "manifest.json", "it is not in the bundle")
+        for path, probe in manifest.entries():
+            for entry in self._entries_of(path):
+                if entry.source.section is None:
+                    entry.source = own_bundle.with_outcome(entry.source, probe, self._digests[path])
+                if entry.source.header_id is not None and manifest.host.host:
+                    entry.place = Place(manifest.host.host)  # A report may come from a container.
+
+    def _apply_layouts(self) -> None:
+        used = set()
+        for entry in self.entries:
+            source = entry.source
+            layout, name = self.layouts.of(source.path)
+            entry.place = entry.place or layout.place(name)
+            if source.section is None and self.layouts.role(source.path).expected:
+                source = layout.amend(name, source)
+                # With a section it is listed, but the headline does not speak of it.
+                is_unread = source.kind is None and not source.damaged
+                entry.source = source._replace(section=name) if is_unread else source
+                used.add(layout.root)
+        for root, layout in self.layouts.by_root.items():
+            for folder, reading in layout.headers() if root in used else ():
+                source = Source(root + folder or "./", kind=layout.kind, status="read")
+                self._add_header(source, root + folder, reading)
+
+    def _require_evidence(self) -> None:
+        sources = [entry.source for entry in self.entries]
+        if any(source.kind for source in sources):
+            return
+        if not sources:
+            raise InquestError("nothing to analyse: the input holds no files")
+        first = min(sources, key=lambda source: not source.damaged)
+        others = len({source.path for source in sources}) - 1
+        more = (
+            f" (and {others} more files hold no evidence)" if others and not first.damaged else ""
+        )
+        raise InquestError(f"nothing to analyse in {first.path}: {first.detail}{more}")
+
+    def _link_headers(self) -> None:
+        """Boot numbers count back from their own capture, and an input may hold several."""
+        innermost_first = sorted(self._folder_headers, key=len, reverse=True)
+        for source_id, entry in enumerate(self.entries):
+            source = entry.source
+            if source_id in self.headers:
+                entry.source = source._replace(header_id=source_id)
+            elif source.header_id is None:
+                folder = next(filter(source.path.startswith, innermost_first), None)
+                if folder is not None:
+                    entry.source = source._replace(header_id=self._folder_headers[folder])

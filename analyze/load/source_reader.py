@@ -1,0 +1,284 @@
+"""Read one source: part it by host, offer it to the parsers, and queue their rows."""
+
+import itertools
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import pyarrow.compute as pc
+
+from ..base.errors import InquestError
+from ..inputs import commands, line_owners
+from ..inputs.host_parts import HostParts, LineNumbers
+from ..inputs.limits import Limits
+from ..inputs.text import Chunk, ChunkCopy
+from ..parsers import Batch, Parser, SourceKind
+from ..parsers.document import Document
+from ..parsers.jobs import training_log
+from ..store.database import Database
+from ..tables.gpus import GpuSighting
+from ..tables.metrics import MetricSample, MetricSeries
+from ..tables.schema import Row
+from ..tables.sources import ParseIssue, Source, SourceLine
+from . import series_hosts
+from .recognition import recognising
+from .source_list import Entry, Naming, SourceList
+
+MAX_ISSUES = 20
+UNKNOWN_FORMAT = "it is in no format that this version reads"
+CLUSTER_KINDS = ("kubernetes", "slurm")
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How one source is to be read."""
+
+    source: Source
+    parsers: Sequence[Parser]
+    command: str | None = None
+    prompt: bytes = b""  # The line above the text, which may name its columns or its device.
+    of_one_host: bool = False
+    in_pieces: bool = False  # Each chunk is a document, since the whole is too large.
+    numbers: LineNumbers = field(default_factory=LineNumbers)
+
+
+class SourceReader:
+    def __init__(
+        self,
+        database: Database,
+        input_id: int,
+        sources: SourceList,
+        limits: Limits,
+        site_parsers: Sequence[Parser] = (),
+    ) -> None:
+        self.moved_series: list[tuple[int, int, int]] = []  # Source, series, and its new source.
+        self._database = database
+        self._input_id = input_id
+        self._sources = sources
+        self._limits = limits
+        self._site_parsers = site_parsers
+        self._series_count = 0
+
+    def read(self, reading: Reading, chunks: Iterator[Chunk]) -> list[Entry]:
+        """The entries that the text gave: at least one."""
+        start = self._sources.next_id
+        first = next(chunks, Chunk(1, b""))
+        chunks = itertools.chain([first], chunks)
+        if not reading.parsers:
+            self._sources.add(reading.source._replace(detail=UNKNOWN_FORMAT))
+        elif line_owners.has_shell_prefixes(first, reading.command, recognising):
+            self._read_hosts(reading, chunks, line_owners.ShellPrefixes())
+        else:
+            self._read_hosts(reading, chunks, line_owners.SyslogHosts(reading.of_one_host))
+        return self._sources.entries[start:]
+
+    def _read_hosts(
+        self, reading: Reading, chunks: Iterator[Chunk], owners: line_owners.Owners
+    ) -> None:
+        for part in HostParts(chunks, owners):
+            start = self._sources.next_id
+            self._read_part(replace(reading, numbers=part.numbers), part.chunks)
+            for _ in part.chunks:  # Other hosts' lines may follow.
+                pass
+            names = owners.names(part.owner)
+            for entry in self._sources.entries[start:]:
+                if names and (part.numbers or not entry.names):
+                    entry.names, entry.naming = names, Naming.LINES if part.numbers else Naming.LOG
+
+    def _read_part(self, reading: Reading, chunks: Iterator[Chunk]) -> None:
+        """Give the text to every parser that knows it, since a paste may hold several formats."""
+        held: list[Chunk] = []
+        known = {p for p in recognising(Chunk(0, reading.prompt)) if p.read_document}
+        size = 0
+        for chunk in chunks:
+            size += len(chunk.data)
+            held.append(chunk)
+            known |= recognising(chunk, reading.parsers)
+            parsers = [parser for parser in reading.parsers if parser in known]
+            streaming = [parser for parser in parsers if parser.read_stream]
+            too_large = size > self._limits.document
+            if streaming and (too_large or (len(held) > 2 and len(parsers) == 1)):
+                by_line = [p for p in parsers if p.read_document and p.kind == training_log.KIND]
+                by_line += self._site_parsers_of(held)
+                self._read_stream(reading, streaming[0], by_line, _released(held, chunks))
+                return
+            if too_large:
+                held.clear()
+        if size > self._limits.document:
+            self._sources.add(reading.source._replace(detail=self._limits.excess("document")))
+            return
+        parsers = [parser for parser in reading.parsers if parser in known and held]
+        parsers += self._site_parsers_of(held)
+        read = [self.parse(reading, parser, held) for parser in parsers]
+        if not any(read):
+            self._add_unread(reading, held[0] if held else Chunk(1, b""))
+
+    def _site_parsers_of(self, chunks: list[Chunk]) -> list[Parser]:
+        return [p for p in self._site_parsers if any(c.matches(p.signature) for c in chunks)]
+
+    def _read_stream(
+        self, reading: Reading, parser: Parser, by_line: list[Parser], chunks: Iterator[Chunk]
+    ) -> None:
+        """A job's steps lie among the lines of its log, so their parsers read it afterwards."""
+        if not by_line:
+            self.parse(reading, parser, chunks)
+            return
+        with tempfile.TemporaryFile() as file:
+            copy = ChunkCopy(file)
+            self.parse(reading, parser, map(copy.add, chunks))
+            for other in by_line:
+                self.parse(replace(reading, in_pieces=True), other, copy)
+
+    def _add_unread(self, reading: Reading, start: Chunk) -> None:
+        failure = commands.as_failure(reading.source, start.data, reading.command)
+        if failure:
+            blank_lines = start.data.count(b"\n", 0, -len(start.data.lstrip()))
+            line = reading.numbers.of(start.first_line + blank_lines)
+            message = failure.detail or ""
+            rows = [ParseIssue(line, message, failed_capture=True), SourceLine(line, message)]
+            self._database.add((self._input_id, self._sources.next_id), rows)
+        detail = UNKNOWN_FORMAT if start.data.strip() else "it is empty"
+        self._sources.add(failure or reading.source._replace(detail=detail))
+
+    def parse(self, reading: Reading, parser: Parser, chunks: Iterable[Chunk]) -> bool:
+        """Whether the parser found anything."""
+        keys = (self._input_id, self._sources.next_id)
+        issues: list[ParseIssue] = []
+        series: list[MetricSeries] = []
+        sightings: list[GpuSighting] = []
+        records, kind = 0, parser.kind
+        if parser.read_stream:
+            self._database.flush_if_first()
+        for item in _guarded(_items(parser, chunks, reading)):
+            if reading.numbers:
+                item = _renumbered(item, reading.numbers)
+            if isinstance(item, Batch):
+                if item.row_type is MetricSample:
+                    self._check_series(pc.max(item.rows["series_id"]).as_py() or 0, reading)
+                self._database.add_batch(keys, item.row_type, item.rows)
+                records += item.records
+                if item.records and self._database.is_full:
+                    self._database.flush_while_reading()
+            elif isinstance(item, SourceKind):
+                kind = item.kind
+            elif isinstance(item, ParseIssue):
+                issues.append(item)
+            elif isinstance(item, GpuSighting):
+                sightings.append(item)
+            elif isinstance(item, MetricSeries):
+                series.append(item)
+                self._check_series(len(series), reading)
+            else:
+                self._database.add(keys, [item])
+                records += bool(parser.read_document) and not isinstance(item, SourceLine)
+        if parser.read_document:
+            records += len(series) + len(_distinct(sightings))
+        if not records and not issues:
+            return False
+        self._database.add(keys, issues[:MAX_ISSUES])
+        source = _with_issues(reading.source._replace(kind=kind, records=records), issues)
+        self._add_with_series(source, series, sightings)
+        return True
+
+    def _add_with_series(
+        self, source: Source, series: list[MetricSeries], sightings: list[GpuSighting]
+    ) -> None:
+        self._series_count += len(series)
+        source_id = self._sources.next_id
+        shares = series_hosts.shares(series)
+        if len(shares) == 1:
+            entry = self._add(source, [*sightings, *series])
+            entry.names, entry.naming = shares[0].best_last, Naming.EXPORTER
+            entry.of_cluster = (source.kind or "").startswith(CLUSTER_KINDS) or (
+                not entry.names and any(one.name.startswith("kube_") for one in series)
+            )
+            return
+        # The share of no host comes first, and so keeps the source's rows about the cluster.
+        for share in sorted(shares, key=lambda share: bool(share.names)):
+            moves = ((source_id, one.series_id, self._sources.next_id) for one in share.series)
+            self.moved_series += moves if source_id != self._sources.next_id else ()
+            entry = self._add(source._replace(records=len(share.series)), list(share.rows()))
+            entry.names, entry.naming = share.best_last, Naming.LINES
+            entry.of_cluster = not share.names and not entry.cards
+
+    def _add(self, source: Source, rows: list[Row]) -> Entry:
+        sightings = _distinct(row for row in rows if isinstance(row, GpuSighting))
+        others = [row for row in rows if not isinstance(row, GpuSighting)]
+        self._database.add((self._input_id, self._sources.next_id), [*sightings, *others])
+        entry = self._sources.add(source)
+        entry.cards = {s.uuid: s.address or f"gpu{s.gpu_index}" for s in sightings if s.uuid}
+        return entry
+
+    def _check_series(self, count: int, reading: Reading) -> None:
+        self._limits.check("series", self._series_count + count, reading.source.path)
+
+
+def _distinct(sightings: Iterable[GpuSighting]) -> list[GpuSighting]:
+    first: dict[Row, GpuSighting] = {}
+    for sighting in sightings:
+        first.setdefault(sighting[1:], sighting)
+    return list(first.values())
+
+
+def _with_issues(source: Source, issues: list[ParseIssue]) -> Source:
+    if not issues:
+        return source._replace(status="read")
+    failure = next((issue for issue in issues if issue.failed_capture), None)
+    return source._replace(
+        status="failed_capture" if failure or not source.records else "partial",
+        detail=(failure or issues[0]).message,
+        damaged=any(issue.damaged for issue in issues),
+    )
+
+
+def _items(parser: Parser, chunks: Iterable[Chunk], reading: Reading) -> Iterator[Batch | Row]:
+    if parser.read_stream:
+        # Without the prompt, since the pattern in a grep command is no error.
+        yield from parser.read_stream(chunks)
+    elif parser.read_document:
+        if not reading.in_pieces:
+            parts = list(chunks)
+            chunks = [Chunk(parts[0].first_line, b"".join(part.data for part in parts))]
+        for text in chunks:
+            document = Document(text, reading.source.section or reading.source.path, reading.prompt)
+            cited: set[int] = set()
+            for row in _guarded(parser.read_document(document)):
+                lines = getattr(row, "lines", None)
+                cited.add(getattr(row, "line", None) or document.first_line)
+                cited.update(lines.values() if isinstance(lines, dict) else ())
+                yield row
+            yield from document.excerpts(cited)
+
+
+def _released(held: list[Chunk], rest: Iterator[Chunk]) -> Iterator[Chunk]:
+    while held:
+        yield held.pop(0)
+    yield from rest
+
+
+def _guarded(items: Iterator[Batch | Row]) -> Iterator[Batch | Row]:
+    """Keep what a parser read before it failed: one bad file must not cost the rest."""
+    try:
+        yield from items
+    except InquestError:
+        raise
+    except Exception as error:
+        yield ParseIssue(None, f"it could not be read to the end: {error}"[:300], damaged=True)
+
+
+def _renumbered(item: Any, numbers: LineNumbers) -> Any:
+    """Columns that hold line numbers are called `line`, `lines` or `..._line`."""
+    if isinstance(item, Batch):
+        rows = item.rows
+        for index, column in enumerate(rows.column_names):
+            if column == "line" or column.endswith("_line"):
+                rows = rows.set_column(index, column, numbers.of_column(rows[column]))
+        return item._replace(rows=rows)
+    changes: dict[str, object] = {}
+    for column, value in item._asdict().items():
+        if (column == "line" or column.endswith("_line")) and isinstance(value, int):
+            changes[column] = numbers.of(value)
+        elif column == "lines" and isinstance(value, dict):
+            changes[column] = {key: numbers.of(line) for key, line in value.items()}
+    return item._replace(**changes)

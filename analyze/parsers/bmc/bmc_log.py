@@ -1,0 +1,172 @@
+"""The BMC's event log, as ipmitool, FreeIPMI, ipmievd, racadm, Redfish and web pages print it."""
+
+import re
+from collections.abc import Iterator
+from datetime import datetime
+from itertools import pairwise
+
+import dateutil.parser
+
+from ...base.linear_regex import linear
+from ...base.values import plausible, utc_time
+from ...tables.schema import Row
+from ...tables.timeline import ClockReading
+from .. import parser
+from ..document import Document
+from .bmc_messages import KIND, LONGEST_MESSAGE, Message, logged
+
+DATE = r"(?:\d{1,4}[/.-]\d\d?[/.-]\d{1,4}|[A-Z][a-z]{2}-\d\d-\d{4})"
+TIME = r"\d\d?:\d\d:\d\d(?: [AP]M)?"
+ZONE = r"(?: ?(?:[A-Z]{1,5}|[+-]\d\d(?::?\d\d)?))?"
+DIRECTION = r"(?:Dea|A)ssert(?:ed|ion(?: Event)?)"
+SENSOR_TYPES = (
+    "Temperature|Voltage|Current|Fan|Physical Security|Processor|Power Supply|Power Unit|Memory"
+    "|Drive Slot|System Firmware|Event Logging Disabled|System Event|Critical Interrupt|Watchdog"
+    "|OS Boot|OS Critical Stop|OS Stop|System ACPI|System Boot|Unknown|OEM"
+)
+# The record number may be lost, or follow a mail's quote marks or a host's name.
+DATED_ROW = (
+    rf"(?:(?P<date>{DATE}) *[| ] *(?P<time>{TIME}){ZONE}|Pre-?Init(?: Time-stamp| *\| *\d+)?"
+    r"|PostInit *\| *PostInit) *\|(?P<rest>.*)"
+)
+UNDATED_ROW = rf"(?P<rest>\b(?:{SENSOR_TYPES})[^|\n]*\|[^|\n]*\| *{DIRECTION}.*)"
+COMMA_ROW = rf'(?P<date>{DATE})[", ]+(?P<time>{TIME}){ZONE}"?[,\t](?P<rest>.*\b{DIRECTION}.*)'
+# Supermicro's and AMI's web pages end the words of an event with its direction.
+DASHED = rf"(?P<rest>[\w\[][^|\n]{{3,200}}?) - (?P<direction>{DIRECTION})\s*$"
+IPMIEVD = r"ipmievd(?:\[\d+\])?: (?P<type>.+?) sensor (?:- )?(?P<rest>.*)"
+# Whole sentences of Dell's and HPE's, which are pasted with any prefix or none.
+SENTENCE = (
+    r"(?:The (?:power input|input power) for power supply \d"
+    r"|Power supply (?:\d+|redundancy) (?:is|failed)"
+    r"|The power supplies are redundant|Fan (?:\w+ RPM|redundancy) is|The fans are redundant"
+    r"|(?:The )?(?:system|CPU \d)[\w ]{0,40} (?:temperature|voltage) is "
+    r"(?:greater than|less than|within|outside)"
+    r"|Multi-bit memory errors (?:are )?detected"
+    r"|Correctable memory error (?:rate exceeded|logging disabled)"
+    r"|CPU \d (?:has an internal error|machine check error detected|has a thermal trip)"
+    r"|A (?:bus fatal|fatal|PCI parity|PCI system) error was detected on a component"
+    r"|Fault detected on drive \d|The watchdog timer reset the system"
+    r"|Uncorrectable (?:Memory Error[\w ]{0,30}|Machine Check Exception )"
+    r"\(+(?:Board \d+, )?Processor \d"
+    r"|System (?:Power Suppl(?:y:|ies Not)|Fan Failure \(|Overheating \()).*"
+)
+CLOCK = rf"^(?P<date>\d\d/\d\d/\d\d(?:\d\d)?) (?P<time>{TIME}){ZONE}\s*"
+SIGNATURE = "|".join(
+    re.sub(r"\(\?P<\w+>", "(?:", pattern)
+    for pattern in (
+        rf"(?:{DATE} *\| *{TIME}{ZONE}|Pre-?Init[^\n]*|PostInit) *\|"
+        rf".*\b(?:{SENSOR_TYPES}|{DIRECTION})",
+        rf"{DATE} {TIME}{ZONE} *\|.*\b{DIRECTION}",
+        UNDATED_ROW,
+        COMMA_ROW,
+        r"(?i:ecc|memory|power suppl|fan|critical|failure|ierr)[^|\n]* - " rf"{DIRECTION}\s*$",
+        IPMIEVD,
+        SENTENCE,
+        r"^SEL Record ID +:|^Date/Time: .*\n(?:.*\n){1,3}Description: |#LogEntry(?:Collection)?\.",
+        rf"sel time get\s*\n{DATE} {TIME}",
+        rf"\A{CLOCK}\z",
+    )
+)
+SECTIONS = r"ipmitool.*\bsel\b"
+FIRST_SET_YEAR = 2001  # A BMC whose clock was never set counts from 1970 or 2000.
+
+
+@parser(KIND, SIGNATURE, SECTIONS)
+def entries(document: Document) -> Iterator[Row]:
+    day_first = bool(re.search(r"(?:^|\| *)(?:1[3-9]|[23]\d)/\d\d/", document.text, re.MULTILINE))
+    if re.search(r'"Created"\s*:', document.text):
+        messages = list(_redfish(document))
+    else:
+        messages = list(_lines(document, day_first))
+    times = [message.wall for message in messages if message.wall]
+    newest_first = sum((a > b) - (a < b) for a, b in pairwise(times)) > 0
+    for position, message in enumerate(reversed(messages) if newest_first else messages):
+        yield from logged(message, position)
+    yield from _clock(document, day_first)
+
+
+def _lines(document: Document, day_first: bool) -> Iterator[Message]:
+    record: dict[str, str] = {}
+    for number, whole in document:
+        text = whole[: 2 * LONGEST_MESSAGE].strip()
+        key, _, value = (part.strip() for part in text.partition(":"))
+        if key in ("Date/Time", "Timestamp", "Sensor Type", "Sensor ID", "Event Direction"):
+            record[key] = value
+        elif key == "SEL Record ID":
+            record = {}
+        elif key == "Description" and record.keys() & {"Date/Time", "Timestamp"}:
+            sensor = f"{record.get('Sensor Type', '')} {record.get('Sensor ID', '')}"
+            wall = _wall(record.get("Date/Time") or record.get("Timestamp", ""), day_first)
+            asserted = not record.get("Event Direction", "").startswith("Dea")
+            yield Message(number, sensor.partition(" (0x")[0].strip(), value, asserted, wall)
+            record = {}
+        elif message := _line(number, text, day_first):
+            yield message
+
+
+def _line(number: int, text: str, day_first: bool) -> Message | None:
+    if row := linear(DATED_ROW).search(text):
+        wall = _wall(f"{row['date']} {row['time']}", day_first) if row["date"] else None
+        # Dell puts a bar inside the brackets that name a memory module.
+        cells = re.split(r"\|(?![^(|]*\))", row["rest"])
+        return _from_cells(number, cells, wall)
+    if row := linear(UNDATED_ROW).search(text):
+        return _from_cells(number, row["rest"].split("|"), None)
+    if row := linear(COMMA_ROW).search(text):
+        cells = re.split(r'"?[,\t]"?| - (?=(?:Dea|A)ssert)', row["rest"].strip('"'))
+        return _from_cells(number, cells, _wall(f"{row['date']} {row['time']}", day_first))
+    stamp = linear(rf"(?:{DATE}[ T]|[A-Z][a-z]{{2}} \d\d? \d{{4}} ){TIME}").search(text)
+    wall = _wall(stamp[0], day_first) if stamp else None
+    if row := linear(IPMIEVD).search(text):
+        event = re.split(rf" {DIRECTION}", row["rest"])[0]
+        name = re.match(r"(.*?) (?:Upper|Lower|Failure|Predictive|Presence|Power Supply AC)", event)
+        sensor = f"{row['type']} {name[1] if name else ''}".strip()
+        event = event[name.end(1) if name else 0 :].strip()
+        return Message(number, sensor, event, "Deasserted" not in text, wall, "host")
+    if sentence := linear(SENTENCE).search(text):
+        return Message(number, "", sentence[0].strip('", '), wall=wall)
+    if row := linear(DASHED).search(text[stamp.end() :] if stamp else text):
+        return Message(number, "", row["rest"], row["direction"].startswith("A"), wall)
+    return None
+
+
+def _from_cells(number: int, cells: list[str], wall: datetime | None) -> Message | None:
+    cells = [" ".join(cell.split()) for cell in cells]
+    asserted = not any(re.match(r"Deassert(ed|ion)\b", cell) for cell in cells)
+    said = [c for c in cells if not re.match(rf"{DIRECTION}$|(Nominal|Warning|Critical|N/A)$", c)]
+    # FreeIPMI and web pages give the sensor's type a cell of its own, after its name.
+    if len(said) > 2 and re.fullmatch(rf"(?:{SENSOR_TYPES})(?: ?\w+)?", said[1]):
+        said[:2] = [f"{said[1]} {said[0]}"]
+    if not said:
+        return None
+    event = said[1].replace(" ()", "") if len(said) > 1 else ""
+    return Message(number, said[0], event, asserted, wall)
+
+
+def _redfish(document: Document) -> Iterator[Message]:
+    for top in document.json():
+        for entry in list(top["Members"]) or list(top) or [top]:
+            if text := entry["Message"].text:
+                asserted = entry["EntryCode"].text != "Deassert"
+                wall = utc_time(entry["Created"].text)
+                yield Message(entry["Message"].line, "", text, asserted, wall, "utc")
+
+
+def _clock(document: Document, day_first: bool) -> Iterator[ClockReading]:
+    lines = [(number, text.strip()) for number, text in document if text.strip()]
+    asked = len(lines) == 1
+    for number, text in lines:
+        shown = asked and re.fullmatch(CLOCK, text)
+        if shown and (wall := _wall(f"{shown['date']} {shown['time']}", day_first)):
+            yield ClockReading(number, "bmc", wall)
+        asked = text.endswith("sel time get")
+
+
+def _wall(text: str, day_first: bool) -> datetime | None:
+    day_first = not re.match(r"\d{4}", text) and (day_first or "." in text[:3])
+    try:
+        time = plausible(dateutil.parser.parse(text, dayfirst=day_first, ignoretz=True))
+    except (ValueError, OverflowError):
+        return None
+    unset = time is None or time.year < FIRST_SET_YEAR or re.match(r"\d\d/\d\d/7\d ", text)
+    return None if unset else time

@@ -1,0 +1,1 @@
+"""dcgmi, and DCGM's messages in other text."""

@@ -1,0 +1,1 @@
+"""SMART, NVMe and RAID tools."""

@@ -1,0 +1,157 @@
+"""What the operator knows and no log shows: reseats, power cycles, swap tests and diagnostics."""
+
+import difflib
+import re
+import tomllib
+from collections.abc import Collection, Iterator
+from datetime import UTC, date, datetime, time
+from pathlib import Path
+from typing import Annotated, Any, NamedTuple
+
+from ...base.errors import InquestError
+from ...base.lazy_regex import lazy
+from ...tables.schema import IDENTIFYING, Row, table
+from ...tables.sources import ParseIssue
+from .. import parser
+from ..document import Document
+
+# Each kind of fact, with the results that it may have.
+RESULTS = {
+    "reseat": (),
+    "power_cycle": (),
+    "swap_test": ("followed_card", "stayed_with_slot", "not_reproduced"),
+    "field_diagnostic": ("pass", "fail", "retest"),
+}
+HEADER = rf"^[ \t]*\[\[[ \t]*({'|'.join(RESULTS)})[ \t]*\]\]"
+# Strings and comments are matched too, so that a header quoted in a note is not taken for one.
+TOKEN = lazy(
+    rf"{HEADER}|'''.*?'''|\"\"\"(?:\\.|[^\\])*?\"\"\"|\"(?:\\.|[^\"\\\n])*\"|'[^'\n]*'|#[^\n]*",
+    re.MULTILINE | re.DOTALL,
+)
+ADDRESS = lazy(r"(?:pci:)?(?:0*([0-9a-f]{4,8}):)?([0-9a-f]{2}:[0-9a-f]{2})(\.[0-7])?")
+
+
+@table("operator_fact")
+class OperatorFact(NamedTuple):
+    """Something that the operator states was done or found."""
+
+    line: Annotated[int, "The line of its result, or of its heading if it has none"]
+    kind: Annotated[str, "reseat, power_cycle, swap_test or field_diagnostic"]
+    part: Annotated[str, "The part as the operator names it, or host", IDENTIFYING]
+    result: Annotated[str | None, "What the test showed"]
+    first_wall: Annotated[datetime, "When it was done; the day's start if only a date is given"]
+    last_wall: Annotated[datetime, "The same, or the day's end"]
+    clock: Annotated[str, "utc, or host if no zone is given"]
+    note: Annotated[str | None, "The operator's words", IDENTIFYING]
+
+
+class _Mistake(Exception):
+    def __init__(self, line: int | None, message: str) -> None:
+        super().__init__(message)
+        self.line = line
+
+
+def check(path: Path) -> None:
+    """Refuse a facts file with any mistake, since a dropped fact could change the verdict."""
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise InquestError(f"Cannot read the facts file {path}: {error.strerror}.") from error
+    except UnicodeDecodeError as error:
+        raise InquestError(f"The facts file {path} is not UTF-8 text.") from error
+    for fact in _read(text, 1):
+        if isinstance(fact, _Mistake):
+            place = f", line {fact.line}" if fact.line else ""
+            raise InquestError(f"In the facts file {path}{place}: {fact}.")
+
+
+@parser("operator_facts", HEADER)
+def operator_facts(document: Document) -> Iterator[Row]:
+    for fact in _read(document.text.removeprefix("\ufeff"), document.first_line):
+        if isinstance(fact, _Mistake):
+            yield ParseIssue(fact.line, str(fact), damaged=True)
+        else:
+            yield fact
+
+
+def _read(text: str, first_line: int) -> Iterator[OperatorFact | _Mistake]:
+    try:
+        described = tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        yield _Mistake(None, f"it is not valid TOML: {error}")
+        return
+    if not described:
+        yield _Mistake(None, f"it holds no facts; each starts with a heading: {_headings()}")
+    headers = [token for token in TOKEN.finditer(text) if token[1]]
+    for kind, entries in described.items():
+        starts = [header.start() for header in headers if header[1] == kind]
+        if kind not in RESULTS:
+            yield _Mistake(None, _unknown("heading", kind, RESULTS))
+        elif not isinstance(entries, list) or len(starts) != len(entries) or not starts:
+            yield _Mistake(None, f"write each {kind} under a heading of its own, [[{kind}]]")
+        else:
+            for start, entry in zip(starts, entries, strict=True):
+                line = first_line + text.count("\n", 0, start)
+                try:
+                    yield _fact(kind, entry, line, _result_offset(text[start:], entry))
+                except ValueError as error:
+                    yield _Mistake(line, f"[[{kind}]]: {error}")
+
+
+def _result_offset(text: str, entry: dict[str, Any]) -> int:
+    keys = (re.match(r"\s*[\"']?result[\"']?\s*=", line) for line in text.split("\n"))
+    return next((offset for offset, key in enumerate(keys) if key), 0) if "result" in entry else 0
+
+
+def _fact(kind: str, entry: dict[str, Any], line: int, result_offset: int) -> OperatorFact:
+    results = RESULTS[kind]
+    keys = ["part", "date", *(["result"] if results else []), "note"]
+    for key in entry:
+        if key not in keys:
+            raise ValueError(_unknown("key", key, keys))
+    entry = ({"part": "host"} if kind == "power_cycle" else {}) | entry
+    for key in keys[:-1]:
+        if key not in entry:
+            raise ValueError(f"the key '{key}' is missing")
+    result = re.sub(r"[ -]", "_", str(entry["result"]).lower()) if results else None
+    if result is not None and result not in results:
+        raise ValueError(_unknown("result", result, results))
+    note = entry.get("note")
+    if not isinstance(note, str | None):
+        raise ValueError("'note' must be text in quotes")
+    when = _period(entry["date"])
+    return OperatorFact(line + result_offset, kind, _part(entry["part"]), result, *when, note)
+
+
+def _part(name: object) -> str:
+    if isinstance(name, bool) or not isinstance(name, str | int) or not str(name).strip():
+        raise ValueError("'part' must be a serial, a UUID, a PCI address or a GPU index")
+    text = str(name).strip()
+    if address := ADDRESS.fullmatch(text.lower()):
+        return f"{address[1] or '0000'}:{address[2]}{address[3] or '.0'}"
+    return text
+
+
+def _period(when: object) -> tuple[datetime, datetime, str]:
+    try:
+        if isinstance(when, str):
+            is_day = len(when) <= len("2026-03-02")
+            when = date.fromisoformat(when) if is_day else datetime.fromisoformat(when)
+        if isinstance(when, datetime):
+            moment = when.astimezone(UTC).replace(tzinfo=None) if when.tzinfo else when
+            return moment, moment, "utc" if when.tzinfo else "host"
+        if isinstance(when, date):
+            return datetime.combine(when, time.min), datetime.combine(when, time.max), "host"
+    except (ValueError, OverflowError):
+        pass
+    raise ValueError(f"'date' must look like 2026-03-02 or 2026-03-02T09:00:00Z, not '{when}'")
+
+
+def _unknown(what: str, word: str, valid: Collection[str]) -> str:
+    nearest = difflib.get_close_matches(word.lower(), valid, n=1, cutoff=0.5)
+    guess = f"; did you mean '{nearest[0]}'? Valid" if nearest else "; valid"
+    return f"unknown {what} '{word}'{guess} ones are {', '.join(valid)}"
+
+
+def _headings() -> str:
+    return ", ".join(f"[[{kind}]]" for kind in RESULTS)

@@ -1,0 +1,1 @@
+"""Pods, nodes and events, from kubectl and kube-state-metrics."""

@@ -1,0 +1,1 @@
+"""Kernel, service and job logs, and lists of boots."""

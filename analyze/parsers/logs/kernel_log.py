@@ -1,0 +1,196 @@
+"""Kernel, service and job logs. Lines are classified once, here, by the log_pattern catalog."""
+
+import itertools
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ....rules import catalog
+from ...base.lazy_regex import lazy
+from ...inputs.text import QUOTED_CHARACTERS, Chunk
+from ...inputs.threads import in_parallel
+from ...tables.logs import LogContext, LogExtent, LogHit
+from ...tables.schema import Row
+from .. import Batch, SourceKind, stream_parser
+from ..document import CONTEXT_LINES, LONGEST_LINE
+from .log_forms import JOURNAL_JSON, as_plain_lines
+from .log_patterns import classify
+from .log_runs import ROWS, as_rows, thin
+from .log_shapes import Shaped, StormReader
+
+SIGNATURE = (
+    r"^(<\d>|kern *:\w+ *: )?\[ *\+?\d+\.\d{6}( < *\d+\.\d+>)?\] "  # Xorg's has three decimals.
+    r"|^\d+,\d+,\d+,[-c+][;,]"  # /dev/kmsg
+    r"|^(kern *:\w+ *: )?\[\S{1,12} +\S{1,12} +\d+ [\d:]{8} \d{4}( < *\d+\.\d+>)?\] "  # dmesg -T
+    r"|^(kern *:\w+ *: )?\d{4}-\d\d-\d\dT[\d:]{8},\d{6}[+-]"  # dmesg --time-format iso
+    r"|(\d\d:\d\d:\d\d\S*( [A-Z]{3,4})?|\d\]|\.\d{6}) (\S+ )?kernel: "  # syslog, journal
+    r"|^kernel: +(\[|[^\d\s]|\d\S*: )"  # With no stamp. A version alone is a summary's line.
+    r'|^\{.*"(_TRANSPORT|SYSLOG_IDENTIFIER)" ?: ?"kernel"'
+    r"|\bXid \(PCI:|NVRM: (Xid|GPU|API|RmInit|loading|The NVIDIA)"
+)
+SERVICE_SIGNATURE = rf"^(\S+ +\d+ [\d:]{{8}}|\S+T[\d:]{{8}}\S*) \S+ [\w.-]+\[\d+\]: |{JOURNAL_JSON}"
+STAMPED = lazy(r".{0,60}(\d\d:\d\d|\d\.\d{6})|\d+,\d+,\d+,", re.ASCII)
+# What people grep a log for.
+SOUGHT = r"(?i)nvrm|nvidia|xid|error|fail|aer:|^\s*$"
+SECTIONS = (
+    r"^(dmesg|journalctl -b -\d+"
+    r"|/var/log/(messages|kern\.log|kernel\.log|dmesg|syslog|fabricmanager\.log))$"
+)
+STAMP_CHARACTERS = 120
+ENOUGH_ROUTINE_LINES, ENOUGH_LINES = 1000, 100_000
+HELD_ROWS = 16_000
+KERNEL_LOG = "kernel_log"
+
+
+def _signs() -> dict[str, str]:
+    """For each kind of log, a pattern that only its lines match. The kernel's comes first."""
+    signs = defaultdict(list, {KERNEL_LOG: [SIGNATURE]})
+    for row in catalog("log_pattern").to_pylist():
+        if row["role"] in ("event", "sign"):
+            signs[row["log"] or KERNEL_LOG].append(re.sub(r"\(\?P<\w+>", "(?:", row["pattern"]))
+    signs["service_log"] = [*signs.pop("service_log", []), SERVICE_SIGNATURE]
+    return {kind: "|".join(f"(?:{text})" for text in texts) for kind, texts in signs.items()}
+
+
+SIGNS = _signs()
+
+
+class _Scan(NamedTuple):
+    """What may be needed of one chunk."""
+
+    rows: pa.Table  # As in `log_runs`.
+    context: pa.Table
+    lines: int
+
+
+@stream_parser(KERNEL_LOG, "|".join(SIGNS.values()), SECTIONS, usual_sign=SIGNATURE)
+def kernel_log(chunks: Iterable[Chunk]) -> Iterator[Batch | Row]:
+    scanner = _Scanner()
+    held: list[_Scan] = []
+    for scan in in_parallel(scanner.scan, map(scanner.survey, chunks)):
+        yield SourceKind(scanner.kind or KERNEL_LOG)
+        held.append(scan)
+        if sum(len(one.rows) for one in held) > HELD_ROWS:
+            held = [_joined(held, scanner.described)]
+            if len(held[0].rows) > HELD_ROWS // 2:
+                yield from _batches(held.pop())
+    if held:
+        yield from _batches(_joined(held) if held[1:] else held[0])
+    yield scanner.extent
+
+
+class _Scanner:
+    def __init__(self) -> None:
+        self.kind: str | None = None
+        self.extent = LogExtent(0, 0)
+        self._storms = StormReader()
+
+    def survey(self, chunk: Chunk) -> Chunk:
+        """Learn what kind of log it is, and whether it was filtered. Chunks come in order."""
+        if self.kind is None and chunk.matches(SIGNATURE):  # Far cheaper than all the signs.
+            self.kind = KERNEL_LOG
+        if self.kind != KERNEL_LOG:
+            better = itertools.takewhile(lambda kind: kind != self.kind, SIGNS)
+            self.kind = next((kind for kind in better if chunk.matches(SIGNS[kind])), self.kind)
+        total, routine = self.extent
+        if routine < ENOUGH_ROUTINE_LINES and total < ENOUGH_LINES:
+            lines, _ = as_plain_lines(chunk)
+            total += pc.match_substring_regex(lines, r"\S").true_count
+            routine += pc.match_substring_regex(lines, SOUGHT).false_count
+            self.extent = LogExtent(total, routine)
+        return chunk
+
+    def scan(self, chunk: Chunk) -> _Scan:
+        """Several threads run this at once."""
+        lines, quotable = as_plain_lines(chunk)
+        lines = _shorten(lines, LONGEST_LINE)
+        shaped = Shaped(lines)
+        if shaped.is_storm and (storm := self._storms.describe(shaped)) is not None:
+            rows = thin(as_rows(dict(zip(storm.column_names, storm.columns, strict=True))))
+        else:
+            rows = as_rows({"line": shaped.candidates})
+        rows = _with_edges(rows.cast(ROWS), lines)
+        texts = lines.take(rows["line"])
+        near = _near_firsts(rows)
+        near = near.filter(pc.and_(pc.greater_equal(near, 0), pc.less(near, len(lines))))
+        context = {
+            "line": pc.add(near, chunk.first_line),
+            "text": _shorten(quotable.take(near), QUOTED_CHARACTERS),
+        }
+        rows = _replaced(rows, line=pc.add(rows["line"], chunk.first_line), text=texts)
+        return _Scan(rows, pa.table(context), len(lines))
+
+    def described(self, rows: pa.Table) -> pa.Table:
+        """Faults that are sparse in each chunk may still make a storm together."""
+        unknown = rows.filter(rows["key"].is_null())
+        shaped = Shaped(unknown["text"].combine_chunks())
+        if not shaped.is_storm or (storm := self._storms.describe(shaped)) is None:
+            return rows
+        told = {name: storm[name] for name in storm.column_names if name != "line"}
+        known = _replaced(unknown.take(storm["line"]), **told).cast(ROWS)
+        is_known = pc.is_in(rows["line"], value_set=known["line"].combine_chunks())
+        stays = pc.or_(rows["key"].is_valid(), pc.and_not(rows["is_edge"], is_known))
+        others = rows.filter(stays)
+        is_bare_edge = others["key"].is_null()
+        others = _replaced(others, may_be_boot=pc.and_not(others["may_be_boot"], is_bare_edge))
+        return pa.concat_tables([others, known]).sort_by("line")
+
+
+def _with_edges(rows: pa.Table, lines: pa.Array) -> pa.Table:
+    """Add the first and last stamped lines, which give the period that the log covers."""
+    ends = [*range(min(10, len(lines))), *range(max(10, len(lines) - 10), len(lines))]
+    stamped = [index for index in ends if STAMPED.match(lines[index].as_py())]
+    edges = pa.array(sorted({*stamped[:1], *stamped[-1:]}), pa.int64())
+    others = edges.filter(pc.invert(pc.is_in(edges, value_set=rows["line"].combine_chunks())))
+    added = as_rows({"line": others, "may_be_boot": pa.repeat(False, len(others))})
+    rows = pa.concat_tables([rows, added]).sort_by("line")
+    return _replaced(rows, is_edge=pc.is_in(rows["line"], value_set=edges))
+
+
+def _near_firsts(rows: pa.Table) -> pa.Array:
+    """The lines to quote: around each that may start a burst, here or in the next chunk."""
+    is_wanted = pc.or_(pc.invert(rows["continues"]), rows["is_edge"])
+    firsts = rows["line"].filter(is_wanted).combine_chunks()
+    steps = range(-CONTEXT_LINES, CONTEXT_LINES + 1)
+    return pa.concat_arrays([pc.add(firsts, step) for step in steps]).unique()
+
+
+def _joined(scans: list[_Scan], describe: Callable[[pa.Table], pa.Table] | None = None) -> _Scan:
+    rows = pa.concat_tables(scan.rows for scan in scans)
+    rows = thin(describe(rows) if describe else rows)
+    context = pa.concat_tables(scan.context for scan in scans)
+    context = context.filter(pc.is_in(context["line"], value_set=_near_firsts(rows)))
+    return _Scan(rows, context, sum(scan.lines for scan in scans))
+
+
+def _batches(scan: _Scan) -> Iterator[Batch]:
+    hits = classify(scan.rows["text"].combine_chunks())
+    rows = scan.rows.take(hits["index"])
+    if "pid" in hits.column_names:
+        hits = _replaced(hits, pid=pc.coalesce(rows["pid"], hits["pid"]))
+    for name in ("line", "lines", "continues", "goes_on"):
+        hits = hits.append_column(name, rows[name])
+    is_hit = pc.is_in(scan.rows["line"], value_set=rows["line"].combine_chunks())
+    edges = scan.rows.filter(pc.and_not(scan.rows["is_edge"], is_hit))
+    edges = edges.append_column("prefix", _shorten(edges["text"], STAMP_CHARACTERS))
+    edges = edges.select(["line", "lines", "continues", "goes_on", "prefix"])
+    edges = edges.append_column("kind", pa.repeat("edge", len(edges)))
+    # Context goes first: a flush that follows the hits needs it.
+    yield Batch(LogContext, scan.context)
+    yield Batch(LogHit, pa.concat_tables([hits, edges], promote_options="default"), scan.lines)
+
+
+def _replaced(table: pa.Table, **columns: pa.Array) -> pa.Table:
+    for name, column in columns.items():
+        table = table.set_column(table.column_names.index(name), name, column)
+    return table
+
+
+def _shorten(lines: pa.Array, characters: int) -> pa.Array:
+    if (pc.max(pc.binary_length(lines)).as_py() or 0) <= characters:
+        return lines
+    return pc.utf8_slice_codeunits(lines, 0, characters)

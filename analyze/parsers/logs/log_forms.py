@@ -1,0 +1,59 @@
+"""Rewrite the forms of log whose lines do not start with their own stamp, line for line."""
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ...inputs.text import Chunk
+
+JOURNAL_JSON = r'^\{.*"__REALTIME_TIMESTAMP"'
+DELTA = r"^\[ *\+\d+\.\d{6}\] "
+SAMPLE_BYTES = 1 << 17
+
+
+def as_plain_lines(chunk: Chunk) -> tuple[pa.Array, pa.Array]:
+    """The lines to classify, and the text of each to quote."""
+    lines = chunk.lines()
+    data = chunk.data
+    if len(data) > 4 * SAMPLE_BYTES:  # A large log has one form throughout.
+        data = data[:SAMPLE_BYTES] + data[-SAMPLE_BYTES:]
+    if b'"__REALTIME_TIMESTAMP"' in data:
+        return _from_journal_json(lines)
+    if all(map(Chunk(0, data).matches, (r"\+\d+\.\d{6}\] ", DELTA))):  # The first is far quicker.
+        return _from_deltas(lines), lines
+    return lines, lines
+
+
+def _from_journal_json(lines: pa.Array) -> tuple[pa.Array, pa.Array]:
+    def field(name: str, value: str = r'[^"]*') -> pa.Array:
+        return _group(lines, rf'"{name}" ?: ?"(?P<value>{value})"')
+
+    def seconds(microseconds: pa.Array) -> pa.Array:
+        return pc.replace_substring_regex(pc.utf8_lpad(microseconds, 7, "0"), r"(\d{6})$", r".\1")
+
+    message = field("MESSAGE", r'(?:[^"\\]|\\.)*')
+    for escape, plain in ((r"\\[nt]", " "), (r'\\(["\\/])', r"\1")):
+        message = pc.replace_substring_regex(message, escape, plain)
+    # The kernel's own stamp is the one that dmesg shows.
+    uptime = pc.coalesce(field("_SOURCE_MONOTONIC_TIMESTAMP"), field("__MONOTONIC_TIMESTAMP"))
+    parts = [
+        *(seconds(field("__REALTIME_TIMESTAMP")), " ", field("_HOSTNAME").fill_null("localhost")),
+        " kernel: ",
+        pc.binary_join_element_wise("[", seconds(uptime), "] ", "").fill_null(""),
+        pc.binary_join_element_wise(field("SYSLOG_IDENTIFIER"), ": ", "").fill_null(""),
+        message,
+    ]
+    plain_lines = pc.binary_join_element_wise(*parts, "")
+    quoted = _group(lines, r'(?P<value>"MESSAGE" ?: ?"(?:[^"\\]|\\.)*")')
+    return pc.coalesce(plain_lines, lines), pc.coalesce(quoted, lines)
+
+
+def _from_deltas(lines: pa.Array) -> pa.Array:
+    """`dmesg -H` stamps the first line of each minute, and the others by their distance."""
+    lines = pc.replace_substring_regex(lines, r"^\[(\pL+\.?) ?(\d\d? \d\d:\d\d\])", r"[\1 \2")
+    minute = pc.fill_null_forward(_group(lines, r"^(?P<value>\[\pL+\.? \d\d? \d\d:\d\d\] )"))
+    message = _group(lines, rf"{DELTA}(?P<value>.*)")
+    return pc.coalesce(pc.binary_join_element_wise(minute, message, ""), lines)
+
+
+def _group(lines: pa.Array, pattern: str) -> pa.Array:
+    return pc.struct_field(pc.extract_regex(lines, pattern), "value")

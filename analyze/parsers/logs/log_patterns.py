@@ -1,0 +1,95 @@
+"""The log_pattern catalog, ready to match: which pattern a line has, and what that picks out."""
+
+from collections.abc import Iterable
+from functools import cache
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ....rules import catalog
+from ...base.linear_regex import linear_set
+from .text_spans import Cutter, packed_columns
+
+
+class Pattern(NamedTuple):
+    kind: str
+    keyword: str
+    regex: str
+    gap_s: float | None
+    may_be_boot: bool
+    follows_another: bool
+
+    @property
+    def whole_line(self) -> str:
+        return rf"^(?P<prefix>.*?)(?P<message>{self.regex}.*)"
+
+
+@cache
+def patterns() -> list[Pattern]:
+    """In the catalog's order, in which the first that matches wins."""
+    found = []
+    kinds: dict[str, dict[str, Any]] = {}
+    for row in catalog("log_pattern").to_pylist():
+        kind = kinds.setdefault(row["kind"], row)  # A kind's first row describes it.
+        if row["role"] != "sign":
+            may_be_boot = kind["role"] == "boot" or kind["kind"] == "driver_load"
+            traits = kind["gap_s"], may_be_boot, bool(kind["follows"])
+            found.append(Pattern(row["kind"], row["keyword"], row["pattern"], *traits))
+    return found
+
+
+class Keywords:
+    """Finds in one pass the few keywords that some lines hold, so that the rest cost nothing."""
+
+    def __init__(self, keywords: Iterable[str]) -> None:
+        self.all = list(keywords)
+        self._set = linear_set(["", *(rf"\Q{keyword}\E" for keyword in self.all)])
+
+    def among(self, lines: pa.Array) -> list[int]:
+        text = lines.buffers()[2]
+        found = self._set.Match(text.to_pybytes() if text else b"")
+        if found is None:  # Even the empty pattern failed, so the set ran out of memory.
+            return list(range(len(self.all)))
+        return sorted(index - 1 for index in found if index)
+
+    def any_of(self, numbers: list[int]) -> str:
+        return "|".join(rf"\Q{self.all[number]}\E" for number in numbers) or r"[^\s\S]"
+
+
+@cache
+def _keywords() -> Keywords:
+    return Keywords(pattern.keyword for pattern in patterns())
+
+
+def classify(texts: pa.Array) -> pa.Table:
+    """For each line that matches: its index, its kind, and its pattern's named groups."""
+    rest = pa.table({"index": pa.arange(0, len(texts)), "text": texts})
+    found = [rest.select(["index"]).slice(0, 0)]
+    for pattern in map(patterns().__getitem__, _keywords().among(texts)):
+        candidates = rest.filter(pc.match_substring_regex(rest["text"], rf"\Q{pattern.keyword}\E"))
+        if not len(candidates):
+            continue
+        spans = pc.extract_regex_span(candidates["text"], f"(?P<message>{pattern.regex})")
+        indexes = candidates["index"].filter(spans.is_valid()).combine_chunks()
+        if len(indexes):
+            parts = _parts(texts, indexes, spans.drop_null().combine_chunks())
+            kinds = pa.repeat(pattern.kind, len(indexes))
+            found.append(pa.table({**parts, "index": indexes, "kind": kinds}))
+            rest = rest.filter(pc.invert(pc.is_in(rest["index"], value_set=indexes)))
+    return pa.concat_tables(found, promote_options="default")
+
+
+def _parts(texts: pa.Array, indexes: pa.Array, spans: pa.StructArray) -> dict[str, pa.Array]:
+    """What `whole_line` would capture, in a third of the time."""
+    bounds = {}
+    for name in spans.type.names:
+        span = spans.field(name).fill_null([0, 0])
+        start, length = pc.list_element(span, 0), pc.list_element(span, 1)
+        if name == "message":
+            bounds["prefix"] = packed_columns(pc.multiply(start, 0), start)
+            bounds[name] = packed_columns(start, pc.binary_length(texts).take(indexes))
+        else:
+            bounds[name] = packed_columns(start, pc.add(start, length))
+    cutter = Cutter(texts, indexes)
+    return {name: cutter.cut(span).view(pa.string()) for name, span in bounds.items()}

@@ -1,0 +1,1 @@
+"""Time series from Prometheus and Grafana."""

@@ -1,0 +1,1 @@
+"""Ethernet and InfiniBand tools, and probes of a path."""

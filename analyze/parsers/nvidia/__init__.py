@@ -1,0 +1,1 @@
+"""nvidia-smi, and the driver's files under /proc."""

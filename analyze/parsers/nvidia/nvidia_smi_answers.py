@@ -1,0 +1,141 @@
+"""Find where each answer of `nvidia-smi --format=csv` starts and ends in a paste."""
+
+import csv
+import re
+from collections.abc import Collection, Iterator
+
+from ...base.lazy_regex import lazy
+from ...base.linear_regex import linear
+from ...tables.sources import ParseIssue
+from ..document import Document
+from .nvidia_smi_columns import ACTIONS, HEADERLESS_ROW, shapes_of
+
+# A spreadsheet may have changed the separator and quoted the cells.
+SEPARATOR = r'"? *[,;\t] *"? *'
+UNIT = r"(?: \[[\w%/]+\])?"
+HEADING = rf"[\w.]+{UNIT}"
+DOTTED = (
+    r"(?:(?:pci|pcie|utilization|power|temperature|ecc|remapped_rows|retired_pages|clocks\w*"
+    r"|fabric|inforom|mig|enforced)\.[\w.]+|memory\.(?:used|total|free)|fan\.speed)"
+)
+TELLING = (
+    rf"(?:{DOTTED}|pstate|gpu_(?:bus_id|uuid|recovery_action)|vbios_version|persistence_mode"
+    rf"|used_gpu_memory|name, (?:uuid|serial|driver_version)|index, uuid){UNIT}"
+)
+HEADER = (
+    rf'(?i:^ *"? *(?:{DOTTED}{UNIT}|pstate|gpu_recovery_action|{TELLING}{SEPARATOR}{HEADING}'
+    rf'|(?:{HEADING}{SEPARATOR})+{TELLING})(?:{SEPARATOR}{HEADING})*"? *[,;\t]? *$)'
+)
+COMMAND = (
+    r"--query-(?:gpu|remapped-rows|retired-pages|compute-apps)[= ][\"']?([\w.]+(?:, ?[\w.]+)*)"
+)
+LONE_VALUE = lazy(
+    r"P\d+|None|(Drain and )?Reset|Reboot"
+    r"|-?\d[\w.:]*( \S{1,3})?|\[.*\]|N/A|(Not )?Active"
+    r"|Yes|No|(En|Dis)abled|Completed|In Progress"
+)
+ASIDE = lazy(r"Unable to determine|WARNING: |#+$")  # These may come between rows.
+SHORT_TITLE = r"[A-Za-z_]+(?: [A-Za-z_]+)?"
+FOREIGN_HEADER = lazy(rf"(?i)(?!.*recovery){SHORT_TITLE}(?:, {SHORT_TITLE})+\s*")
+
+Record = tuple[int, list[str]]
+
+
+class Answer:
+    """The rows under one header or command line. With neither, `names` is empty."""
+
+    def __init__(self, line: int, names: list[str], delimiter: str = ",", *, printed: bool = False):
+        self.line, self.names, self.delimiter = line, names, delimiter
+        self.printed = printed  # Its header is in the text.
+        self.records: list[Record] = []
+        self.shapes: list[str | None] = []  # With no names, what its columns look like.
+
+    def take(self, line: int, text: str) -> bool:
+        """Add the row if it belongs here."""
+        if re.fullmatch(r"[a-z_ ,?*()>]+", text):  # A list of names, as in the XML's DTD.
+            return False
+        if not self.names:
+            fits = bool(linear(HEADERLESS_ROW).search(text))
+        elif len(self.names) == 1:
+            fits = bool(LONE_VALUE.fullmatch(text.strip()))
+        else:
+            fits = self.delimiter in text and not self._answers_another_query(text)
+        if not fits:
+            return False
+        cells = _cells(text, self.delimiter)
+        if not self.names and not self._keeps_shape(cells):
+            return False
+        self.records.append((line, cells))
+        return True
+
+    def _keeps_shape(self, cells: list[str]) -> bool:
+        shapes = shapes_of(cells)
+        known = self.shapes or shapes
+        if len(known) != len(shapes):
+            return False
+        pairs = list(zip(known, shapes, strict=True))
+        if any(old != new and None not in (old, new) for old, new in pairs):
+            return False
+        self.shapes = [new if old is None else old for old, new in pairs]
+        return True
+
+    def _answers_another_query(self, text: str) -> bool:
+        """Only a recovery action shows that: any other odd row may be a mangled one of these."""
+        words = {"None", *ACTIONS}
+        if not _is_row_with(words, text):
+            return False
+        cells = _cells(text, ",")
+        return len(cells) != len(self.names) or any(
+            cell in (ACTIONS if name.endswith("mode") else words)  # A mode may be None.
+            for name, cell in zip(self.names, cells, strict=True)
+            if name != "gpu_recovery_action"
+        )
+
+
+def answers(document: Document) -> Iterator[Answer | ParseIssue]:
+    answer = _asked(document.hint, document.first_line) or Answer(document.first_line, [])
+    foreign_commas = 0  # Above zero within some other table, whose Reset may be a step taken.
+    for number, text in document:
+        if text.count(",") != foreign_commas:
+            foreign_commas = 0
+        if not re.search(r"[\w#]", text) or ASIDE.match(text):
+            continue
+        if following := _headed(text, number) or _asked(text, number):
+            foreign_commas = 0
+        elif foreign_commas and _is_row_with(ACTIONS, text):
+            yield ParseIssue(number, "a reset or reboot is under a header that is not nvidia-smi's")
+            continue
+        elif answer.take(number, text):
+            continue
+        else:
+            following = Answer(number, [])
+            if not following.take(number, text) and FOREIGN_HEADER.fullmatch(text):
+                foreign_commas = text.count(",")
+        yield answer
+        answer = following
+    yield answer
+
+
+def _is_row_with(words: Collection[str], text: str) -> bool:
+    has_word = any(cell.strip() in words for cell in text.split(","))
+    return has_word and bool(linear(HEADERLESS_ROW).search(text))
+
+
+def _headed(text: str, line: int) -> Answer | None:
+    if not linear(HEADER).match(text):
+        return None
+    delimiter = max(",;\t", key=text.count)
+    names = [cell.split(" [")[0].lower() for cell in _cells(text, delimiter)]
+    return Answer(line, names, delimiter, printed=True)
+
+
+def _asked(command: str, line: int) -> Answer | None:
+    query = "noheader" in command and re.search(COMMAND, command)
+    return Answer(line, re.split(", ?", query[1].lower())) if query else None
+
+
+def _cells(text: str, delimiter: str) -> list[str]:
+    return [
+        cell.strip()
+        for cell in next(csv.reader([text], delimiter=delimiter, skipinitialspace=True))
+    ]

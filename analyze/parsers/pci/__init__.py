@@ -1,0 +1,1 @@
+"""lspci in each of its forms."""

@@ -1,0 +1,1 @@
+"""CSVs that people keep in spreadsheets."""

@@ -1,0 +1,1 @@
+"""scontrol, sacct, squeue and sinfo."""

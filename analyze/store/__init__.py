@@ -1,0 +1,1 @@
+"""The DuckDB connection, and Arrow batches into it."""

@@ -1,0 +1,87 @@
+"""Rows on their way to the database. They go in as Arrow, far faster than INSERT with values."""
+
+import functools
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+
+import pyarrow as pa
+
+from ..tables.metrics import MetricSample
+from ..tables.schema import TABLES, Row, Table
+
+BATCH_ROWS = 80_000
+# Whole row groups go straight into the file. Fewer rows would be written twice.
+SPILL_BATCH_ROWS = 4 * 122_880
+
+Keys = tuple[int, ...]
+Tables = dict[type[Row], pa.Table]
+
+
+class RowQueue:
+    def __init__(self) -> None:
+        self.batched: Counter[type[Row]] = Counter()  # All rows that ever came in batches.
+        self.taken = 0
+        self._rows: defaultdict[type[Row], list[Row]] = defaultdict(list)
+        self._batches: defaultdict[type[Row], list[pa.Table]] = defaultdict(list)
+
+    def add(self, keys: Keys, rows: Iterable[Row]) -> None:
+        """Queue rows of declared tables. `keys` are the capture's id and the source's."""
+        for row in rows:
+            self._rows[type(row)].append(keys[: TABLES[type(row)].key_count] + row)
+
+    def add_batch(self, keys: Keys, row_type: type[Row], batch: pa.Table) -> None:
+        """Queue a batch; columns that it lacks are NULL."""
+        self.batched[row_type] += len(batch)
+        schema = TABLES[row_type].arrow_schema
+        for name, key in zip(schema.names, keys, strict=False):
+            batch = batch.append_column(name, _repeated(key, len(batch)))
+        columns = [
+            batch[field.name] if field.name in batch.schema.names else pa.nulls(len(batch))
+            for field in schema
+        ]
+        self._batches[row_type].append(pa.table(columns, names=schema.names).cast(schema))
+
+    @property
+    def is_full(self) -> bool:
+        batched = {kind: sum(map(len, batches)) for kind, batches in self._batches.items()}
+        if batched.pop(MetricSample, 0) > SPILL_BATCH_ROWS:
+            return True
+        return sum(batched.values()) + sum(map(len, self._rows.values())) > BATCH_ROWS
+
+    def take(self) -> Tables:
+        for row_type, rows in self._rows.items():
+            self._batches[row_type].append(_to_arrow(TABLES[row_type], rows))
+        tables = {row_type: pa.concat_tables(some) for row_type, some in self._batches.items()}
+        self._rows.clear()
+        self._batches.clear()
+        self.taken += sum(map(len, tables.values()))
+        return tables
+
+
+def _repeated(key: int, count: int) -> pa.Array:
+    return _full_of(key, 1 << count.bit_length()).slice(0, count)
+
+
+@functools.lru_cache(maxsize=4)
+def _full_of(key: int, count: int) -> pa.Array:
+    return pa.repeat(key, count)
+
+
+def _to_arrow(table: Table, rows: list[Row]) -> pa.Table:
+    columns = zip(*rows, strict=True)
+    arrays = [
+        _to_array(values, column.arrow_type)
+        for values, column in zip(columns, table.columns, strict=True)
+    ]
+    return pa.table(arrays, schema=table.arrow_schema)
+
+
+def _to_array(values: tuple[object, ...], arrow_type: pa.DataType) -> pa.Array:
+    """A number or text that no column can hold is unknown. It must not cost the other rows."""
+    try:
+        return pa.array(values, arrow_type)
+    except (OverflowError, UnicodeError):
+        if len(values) == 1:
+            return pa.nulls(1, arrow_type)
+        halves = values[: len(values) // 2], values[len(values) // 2 :]
+        return pa.concat_arrays([_to_array(half, arrow_type) for half in halves])

@@ -1,0 +1,227 @@
+"""One physical part is one component, whatever each source calls it."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from ..store.database import Database, Record, by_capture
+from ..tables.gpus import UNNAMED_GPU, GpuSighting
+from ..tables.parts import PartSighting  # noqa: F401  (new_parts.sql reads its table)
+from ..tables.schema import Row
+from ..tables.timeline import Alias, Component, LogAlias
+
+KeyedRows = Iterator[tuple[int, Row]]  # Each row with its source's id.
+
+NAMES = ("address", "uuid", "serial", "gpu_index")  # From the surest to the least sure.
+NO_SOURCE = -1
+
+SIGHTINGS = """
+FROM gpu_sighting
+LEFT JOIN (
+    SELECT capture_id, source_id, max(local_time) AS local_time FROM gpu_reading GROUP BY ALL
+) USING (capture_id, source_id)
+ORDER BY local_time DESC NULLS LAST, uuid IS NULL, serial IS NULL, source_id, line
+"""
+LOGGED_GPUS = """
+SELECT
+    capture_id, boot, address,
+    arg_max(detail, (first_tick, source_id, line)) FILTER (kind = 'gpu_uuid') AS uuid,
+    arg_max(detail, (first_tick, source_id, line)) FILTER (kind = 'gpu_serial') AS serial
+FROM placed_burst
+JOIN log_pattern USING (kind)
+WHERE kind = 'xid' OR family IS NOT NULL
+    OR kind IN ('gpu_uuid', 'gpu_serial') AND address IS NOT NULL
+GROUP BY ALL
+ORDER BY boot DESC, address
+"""
+DRIVES = """
+SELECT
+    capture_id, source_id, line, path, model, serial, firmware, coalesce(subject, device) AS device
+FROM source
+LEFT JOIN drive_reading USING (capture_id, source_id)
+WHERE line IS NOT NULL OR subject IS NOT NULL
+ORDER BY source_id, line
+"""
+NODES = "SELECT DISTINCT capture_id, name FROM k8s_node ORDER BY name"
+
+
+def identify_components(database: Database) -> None:
+    sightings, logged, drives, nodes = (
+        by_capture(database.query(sql)) for sql in (SIGHTINGS, LOGGED_GPUS, DRIVES, NODES)
+    )
+    for capture in database.query("SELECT capture_id, host FROM capture"):
+        capture_id = capture["capture_id"]
+        rows = [
+            (NO_SOURCE, Component("host", "host", capture["host"] or "this host")),
+            *_gpus(sightings[capture_id], logged[capture_id]),
+            *_drives(drives[capture_id]),
+            *(
+                (NO_SOURCE, Component(f"node/{node['name']}", "node", f"node {node['name']}"))
+                for node in nodes[capture_id]
+            ),
+        ]
+        for source_id, row in rows:
+            database.add((capture_id, source_id), [row])
+    database.flush()
+
+
+@dataclass(eq=False)
+class _Card:
+    in_inventory: bool
+    departed: bool = False
+    listed_by_address: bool = False  # By a listing, and not only by a log.
+    facts: Record = field(default_factory=dict)
+
+    def learn(self, facts: Record) -> None:
+        # nvidia-smi's table shortens a long name.
+        if facts.get("model") and self.facts.get("model", "").endswith("..."):
+            del self.facts["model"]
+        self.facts = {key: value for key, value in facts.items() if value is not None} | self.facts
+
+    def contradicts(self, facts: Record, *keys: str) -> bool:
+        return any(facts.get(key) and self.facts.get(key, facts[key]) != facts[key] for key in keys)
+
+    @property
+    def id(self) -> str:
+        return GpuSighting(0, *(self.facts.get(key) for key in NAMES)).name
+
+    def as_component(self) -> Component:
+        address, index = self.facts.get("address"), self.facts.get("gpu_index")
+        if index is not None:
+            label = f"GPU {index} ({address})" if address else f"GPU {index}"
+        else:
+            label = "an unidentified GPU" if self.id == UNNAMED_GPU else f"GPU {self.id}"
+        known = {key: value for key, value in self.facts.items() if key in Component._fields}
+        known["model"] = known.get("model") or self.facts.get("bus_name")
+        known["firmware"] = self.facts.get("vbios")
+        label = label.replace("GPU GPU-", "GPU-")
+        return Component(self.id, "gpu", label, self.in_inventory, self.departed, **known)
+
+
+class _Cards(list[_Card]):
+    def only(self, key: str, value: object) -> _Card | None:
+        """Boards share serials and masked UUIDs repeat, so a name must fit one card alone."""
+        fitting = [card for card in self if value is not None and card.facts.get(key) == value]
+        return fitting[0] if len(fitting) == 1 else None
+
+    def new(self, *, in_inventory: bool, departed: bool = False) -> _Card:
+        self.append(_Card(in_inventory, departed))
+        return self[-1]
+
+    def sighted(self, facts: Record) -> _Card:
+        card = self.only("address", facts["address"])
+        elsewhere = card and card.facts["source_id"] != facts["source_id"]
+        if card and elsewhere and card.contradicts(facts, "uuid", "serial"):
+            return self._predecessor(card, facts)
+        if not facts["address"]:
+            named = (self.only(key, facts[key]) for key in NAMES[1:])
+            card = next(
+                (c for c in named if c and not c.contradicts(facts, "uuid", "serial")), None
+            )
+            card = card or self._sole_gpu(facts) or self._nameless(facts)
+        # A GPU that fits none of the known addresses is probably one of them, not one more.
+        known = any(card.listed_by_address for card in self)
+        card = card or self.new(in_inventory=bool(facts["address"]) or not known)
+        card.listed_by_address |= bool(facts["address"])
+        card.in_inventory = card.in_inventory or not (known or card.departed)
+        card.learn(facts)
+        return card
+
+    def logged(self, facts: Record) -> _Card:
+        at_address = self.only("address", facts["address"])
+        if at_address and not at_address.contradicts(facts, "uuid"):
+            card = at_address
+        elif same_card := self.only("uuid", facts["uuid"]):
+            card = same_card
+        elif at_address:  # Another UUID at the same address is an earlier card.
+            card, facts = self.new(in_inventory=False, departed=True), facts | {"address": None}
+        else:
+            sole = None if facts["address"] else self._sole_gpu(facts) or self._nameless(facts)
+            card = sole or self.new(in_inventory=False)
+        card.learn(facts)
+        return card
+
+    def _predecessor(self, present: _Card, facts: Record) -> _Card:
+        """Another card that a listing shows at the same address. The newest listing came first."""
+        times = facts["local_time"], present.facts.get("local_time")
+        known = self.only("uuid", facts["uuid"]) or self.only("serial", facts["serial"])
+        card = known or self.new(in_inventory=False, departed=all(times) and times[0] < times[1])
+        card.learn(facts | {"address": None, "gpu_index": None})
+        return card
+
+    def _nameless(self, facts: Record) -> _Card | None:
+        """All that is said of no GPU in particular goes to one stand-in."""
+        if any(facts.get(key) is not None for key in NAMES):
+            return None
+        return next((card for card in self if card.id == UNNAMED_GPU), None)
+
+    def _sole_gpu(self, facts: Record) -> _Card | None:
+        """The host's only GPU, for a source that does not say which it means."""
+        present = [card for card in self if not card.departed]
+        if len(present) != 1 or present[0].contradicts(facts, "uuid", "serial"):
+            return None
+        # Only a whole listing shows that there is no other: lspci's, or one that gives an index.
+        known = present[0].facts
+        listed = "address" in known and ("bus_name" in known or known.get("gpu_index") == 0)
+        return present[0] if listed and not facts.get("gpu_index") else None
+
+
+def _gpus(sightings: list[Record], logged: list[Record]) -> KeyedRows:
+    cards = _Cards()
+    seen = [(row, cards.sighted(row)) for row in sightings if row["address"]]
+    # Logs come before sightings with no address, since they tie UUIDs to addresses.
+    in_logs = [(row, cards.logged(row)) for row in logged if row["address"]]
+    seen += [(row, cards.sighted(row)) for row in sightings if not row["address"]]
+    in_logs += [(row, cards.logged(row)) for row in logged if not row["address"]]
+    for component in {card.id: card.as_component() for card in reversed(cards)}.values():
+        yield NO_SOURCE, component
+    for row, card in in_logs:
+        yield NO_SOURCE, LogAlias(row["boot"], row["address"], card.id)
+    aliases = {
+        (row["source_id"], GpuSighting(0, *(row[key] for key in NAMES)).name): card.id
+        for row, card in seen
+    }
+    for (source_id, name), component_id in aliases.items():
+        yield source_id, Alias(name, component_id)
+
+
+def _drives(readings: list[Record]) -> KeyedRows:
+    components: dict[str, Component] = {}
+    serials_at = defaultdict(set)
+    for drive in readings:
+        serials_at[_controller(drive["device"])].add(drive["serial"])
+    for drive in sorted(readings, key=lambda drive: not drive["serial"]):
+        # A masked serial is NULL, so drives are never merged on one.
+        place = f"{drive['path']}:{drive['line']}"
+        component_id = drive["serial"] or drive["device"] or place
+        # nvme-cli's health log gives no serial, and its list does.
+        serials = serials_at[_controller(drive["device"])] - {None}
+        if drive["device"] and not drive["serial"] and not drive["model"] and len(serials) == 1:
+            component_id = serials.pop()
+        namesake = components.get(component_id)
+        if (
+            namesake
+            and not (drive["serial"] or namesake.serial)
+            and namesake.model != drive["model"]
+        ):
+            component_id = place
+        name = " ".join(filter(None, (drive["device"], drive["model"])))
+        serial = f" (serial {drive['serial']})" if drive["serial"] else ""
+        component = Component(
+            component_id,
+            "drive",
+            f"drive {name or 'in ' + drive['path']}{serial}",
+            address=drive["device"],
+            serial=drive["serial"],
+            model=drive["model"],
+            firmware=drive["firmware"],
+        )
+        components.setdefault(component_id, component)
+        if drive["line"] is not None:
+            yield drive["source_id"], Alias(f"drive@{drive['line']}", component_id)
+    yield from ((NO_SOURCE, component) for component in components.values())
+
+
+def _controller(device: str | None) -> str:
+    return re.sub(r"(?<=\d)n\d+$", "", device or "")

@@ -1,0 +1,1 @@
+"""The claim in an RMA packet."""

@@ -1,0 +1,103 @@
+"""What a claim may say was checked. It all comes from coverage, so silence alone proves nothing."""
+
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from ..case_reader import CaseReader, Record
+
+RULED_OUT = "ruled out"
+CRITERIA_HEADING = "Published replacement criteria"
+TOPIC_OF_KIND = {"gpu": "memory", "drive": "disk", "dimm": "system"}
+REPLACING_RULES = "SELECT rule, title FROM rule WHERE verdict = 'replace' ORDER BY rule"
+
+
+class Check(NamedTuple):
+    name: str
+    outcome: str
+    detail: str = ""
+
+
+def system_causes(case: CaseReader, part: Record) -> Iterator[Check]:
+    coverage = {row["rule"]: row for row in case.coverage}
+    peers = {other["component"] for other in case.components if other["kind"] == part["kind"]}
+    peers.discard(part["component"])
+    own = {f["rule"] for f in case.findings if f["component"] == part["component"]}
+    # A fall from the bus may be the slot's doing, until a swap shows that it is the card's.
+    explained = {"xid/fell_off_bus"} if "facts/followed_card" in own else set()
+    for cause in case.rows("FROM system_cause ORDER BY position"):
+        if cause["part"] != _class_of(part):
+            continue
+        needed = [coverage[rule] for rule in cause["cleared_by"].split() if rule in coverage]
+        telling = {*cause["cleared_by"].split(), *(cause["shown_by"] or "").split()} - explained
+        seen = [f for f in case.findings if f["rule"] in telling and f["component"] not in peers]
+        passed = [row for row in needed if _judged(row, part)]
+        gaps = [row for row in needed if not _judged(row, part) and not _exempt(row, part)]
+        if seen:
+            yield Check(
+                cause["cause"], "not ruled out", f"{seen[0]['label']}: {seen[0]['summary']}"
+            )
+        elif passed and not gaps:
+            yield Check(cause["cause"], RULED_OUT, cause["looked_for"])
+        else:
+            outcome = "partly checked" if passed else "not checked"
+            yield Check(cause["cause"], outcome, _gap(gaps[0]) if gaps else "")
+
+
+def criteria(case: CaseReader, part: Record) -> Iterator[Check]:
+    """Each ground for replacing such a part, as met, not met or unknown."""
+    own = [finding for finding in case.findings if finding["component"] == part["component"]]
+    fired = {finding["rule"] for finding in own}
+    coverage = {row["rule"]: row for row in case.coverage}
+    # The rule pack's own list, where it made one, gives the counts too.
+    listed = [
+        n["text"] for f in own for n in f["notes"] if n["heading"].startswith(CRITERIA_HEADING)
+    ]
+    for text in listed:
+        name, _, outcome = text.partition(": ")
+        yield Check(name, outcome)
+    for rule in case.rows(REPLACING_RULES):
+        row = coverage.get(rule["rule"])
+        is_of_kind = row and row["topic"] == TOPIC_OF_KIND.get(part["kind"]) and not listed
+        if not row or not (is_of_kind or row["topic"] == "facts"):
+            continue
+        if rule["rule"] in fired:
+            yield Check(rule["title"], "met")
+        elif row["topic"] == "facts":
+            if part["kind"] == "gpu":
+                yield Check(rule["title"], "not met", "no such result was supplied")
+        elif _judged(row, part):
+            yield Check(rule["title"], "not met")
+        elif not _exempt(row, part):
+            yield Check(rule["title"], "unknown", _gap(row))
+
+
+def vendor_requests(case: CaseReader, part: Record, present: Collection[str]) -> list[str]:
+    wanted = [
+        row
+        for row in case.rows("FROM vendor_request ORDER BY position")
+        if _class_of(part) in row["parts"].split() and row["item"] not in present
+    ]
+    requests = [row["request"] for row in wanted if not row["usual"]]
+    if usual := [row["request"] for row in wanted if row["usual"]]:
+        requests.append(f"Some vendors also want {', '.join(usual)}.")
+    return requests
+
+
+def _class_of(part: Record) -> str:
+    return str(part["kind"]) if part["kind"] in ("gpu", "drive") else "other"
+
+
+def _judged(coverage: Record, part: Record) -> bool:
+    return part["component"] in coverage["checked"] or coverage["checked"] == ["host"]
+
+
+def _exempt(coverage: Record, part: Record) -> bool:
+    """A part that only logs know is in neither list, and was not judged."""
+    if part["component"] in coverage["unchecked"] or coverage["unchecked"] == ["host"]:
+        return False
+    return bool(part["in_inventory"] and (coverage["checked"] or not coverage["reason"]))
+
+
+def _gap(coverage: Record) -> str:
+    command = f"; run {coverage['command']}" if coverage["command"] else ""
+    return f"{coverage['reason'] or 'the evidence does not list this part'}{command}"

@@ -1,0 +1,177 @@
+"""The one-page claim for a part, as HTML and as plain text."""
+
+import textwrap
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import jinja2
+
+from ..case_reader import CaseReader, Record
+from ..common.identity import identity, is_redacted, part_of, period, system_identity
+from ..text.terminal import inert
+from .checks import RULED_OUT, Check, criteria, system_causes, vendor_requests
+
+# These keep it to one page.
+MOST_LINES = 6
+MOST_ITEMS = 4
+LONGEST_TEXT = 200
+
+EVENTS = """
+FROM event JOIN finding_event USING (capture_id, event_id)
+WHERE capture_id = $capture ORDER BY boot, first_tick, event_id
+"""
+CHANGES = """
+SELECT title, first_at FROM event
+WHERE capture_id = $capture AND kind IN ('driver_upgrade', 'kernel_upgrade')
+    AND first_at IS NOT NULL
+ORDER BY first_at DESC, event_id LIMIT 2
+"""
+TESTS = """
+SELECT component, kind, words FROM operator_test
+WHERE capture_id = $capture AND stands ORDER BY source_id, line
+"""
+
+
+@dataclass(frozen=True)
+class Claim:
+    title: str
+    label: str
+    replace: bool
+    summary: str
+    grounds: str
+    part: dict[str, str]
+    system: dict[str, str]
+    lines: list[tuple[str, str]]  # Where, and the text.
+    more_lines: int
+    criteria: list[Check]
+    history: list[str]
+    causes: list[Check]
+    requests: list[str]
+    ticket: str | None
+    redacted: bool
+    version: str
+    rule_pack: str
+
+
+def claim_for(
+    case: CaseReader, component: str, files: Mapping[str, str], enclosed: Collection[str]
+) -> Claim:
+    """`files` gives each source's name in the packet; `enclosed` the vendor's items it holds."""
+    part = part_of(case, component)
+    own = [finding for finding in case.findings if finding["component"] == component]
+    replacing = [finding for finding in own if finding["verdict"] == "replace"]
+    leading = replacing or own[:1]
+    cited = {
+        f"{files.get(line['path'], line['path'])}:{line['pointer'] or line['line']}": line["text"]
+        for finding in leading
+        for line in finding["evidence"]
+    }
+    causes = list(system_causes(case, part))
+    tests = [test for test in case.rows(TESTS) if test["component"] == component]
+    facts, system = identity(case, component), system_identity(case)
+    present = {
+        **{item: part[item] for item in ("serial", "uuid", "part_number", "firmware")},
+        "driver_version": part["driver_version"],
+        "slot": facts.get("slot") or facts.get("SXM module"),
+        "chassis_serial": system.get("serial"),
+        "bios": system.get("BIOS"),
+        "bmc": system.get("BMC"),
+        "system_causes": all(cause.outcome == RULED_OUT for cause in causes),
+        "swap_test": any(test["kind"] == "swap_test" for test in tests),
+    }
+    return Claim(
+        title="Replacement claim" if replacing else "Support case",
+        label=part["label"],
+        replace=bool(replacing),
+        summary=leading[0]["summary"] if leading else "No fault was found in this evidence",
+        grounds=_grounds(case, leading, bool(replacing)),
+        part=facts,
+        system=system,
+        lines=[(place, " ".join(text.split())) for place, text in cited.items()][:MOST_LINES],
+        more_lines=max(0, len(cited) - MOST_LINES),
+        criteria=[c for c in criteria(case, part) if c.outcome == "met" or not replacing],
+        history=[*_history(case, own, leading), *(f"Operator: {t['words']}" for t in tests[-2:])],
+        causes=causes,
+        requests=vendor_requests(case, part, {*enclosed, *filter(present.get, present)}),
+        ticket=case.capture["ticket"],
+        redacted=is_redacted(case),
+        version=case.capture["analyzer_version"],
+        rule_pack=case.capture["rule_pack"],
+    )
+
+
+def render_claim(claim: Claim, form: str) -> str:
+    """`form` is html or txt."""
+    return _environment().get_template(f"claim.{form}").render(claim=claim)
+
+
+def _grounds(case: CaseReader, leading: Sequence[Record], replace: bool) -> str:
+    if not replace:
+        verdict = f" The verdict on it is “{leading[0]['verdict']}”." if leading else ""
+        return f"This evidence meets no criterion for replacing the part.{verdict}"
+    rules = {row["rule"]: row for row in case.rows("SELECT rule, criterion, why FROM rule")}
+    met = [rules[finding["rule"]]["criterion"] for finding in leading]
+    why = f"No published criterion is claimed. {rules[leading[0]['rule']]['why']}"
+    return f"{next(filter(None, met), why)} Confidence: {leading[0]['confidence']}."
+
+
+def _history(case: CaseReader, own: Sequence[Record], leading: Sequence[Record]) -> Iterator[str]:
+    ids = {finding["finding_id"] for finding in own}
+    alike: defaultdict[str, dict[int, Record]] = defaultdict(dict)
+    for event in case.rows(EVENTS):
+        if event["finding_id"] in ids:
+            name = f"Xid {event['code']}" if event["kind"] == "xid" else event["title"]
+            alike[name][event["event_id"]] = event
+    yield from _first([_occurrences(name, list(events.values())) for name, events in alike.items()])
+    if own and not alike:
+        yield "No log line dates the fault; it was read from the part's own state."
+    others = [finding for finding in own if finding not in leading]
+    others = [f for f in others if f["verdict"] != "benign" and not f["advice"]]
+    yield from _first([f"Also on this part: {finding['summary']}" for finding in others])
+    for change in case.rows(CHANGES):
+        yield f"Change on the host: {change['title']}, {period(change['first_at'], None)}"
+
+
+def _occurrences(name: str, events: Sequence[Record]) -> str:
+    times = sorted(time for e in events for time in (e["first_at"], e["last_at"]) if time)
+    boots = len({event["boot"] for event in events})
+    count = "once" if len(events) == 1 else f"{len(events)} times"
+    inferred = " (inferred)" if any(e["time_basis"] == "inferred" for e in events) else ""
+    when = f"{period(times[0], times[-1])}{inferred}" if times else "at an unknown time"
+    return f"{name}: {count}{f' in {boots} boots' if boots > 1 else ''}, {when}"
+
+
+def _first(items: Sequence[str]) -> list[str]:
+    more = len(items[MOST_ITEMS:])
+    return [*items[: MOST_ITEMS - 1], f"and {more + 1} more like these"] if more else list(items)
+
+
+def _short(text: str, length: int = LONGEST_TEXT) -> str:
+    return text if len(text) <= length else f"{text[:length]}…"
+
+
+def _wrapped(text: str, indent: str = "") -> str:
+    return textwrap.fill(
+        text, 96, initial_indent=indent, subsequent_indent=" " * len(indent), break_on_hyphens=False
+    )
+
+
+@cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
+        autoescape=jinja2.select_autoescape(["html"]),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters |= {
+        "short": lambda text, *length: _short(inert(text), *length),
+        "wrapped": _wrapped,
+        "sentence": lambda text: text[:1].upper() + text[1:],
+    }
+    return environment

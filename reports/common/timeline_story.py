@@ -1,0 +1,78 @@
+"""What the timeline says as a whole: what came before the first fault, and what no log covers."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from ..case_reader import CaseReader, Record
+
+MOST_CHANGES = 5
+ONE_BOOT = "No log predates this boot, so an earlier fault would not be seen here."
+
+FIRST_FAULT = """
+SELECT event.*, label
+FROM event
+JOIN component USING (capture_id, component)
+WHERE capture_id = $capture AND NOT is_change AND event_id IN (
+    SELECT event_id FROM finding_event JOIN finding USING (capture_id, finding_id)
+    WHERE capture_id = $capture AND expected IS NULL AND NOT advice
+        AND verdict NOT IN ('watch', 'benign'))
+ORDER BY boot, first_tick, event_id
+LIMIT 1
+"""
+CHANGES = """
+SELECT event.*, label FROM event JOIN component USING (capture_id, component)
+WHERE capture_id = $capture AND is_change ORDER BY boot, first_tick, event_id
+"""
+LOGS = """
+FROM (
+    SELECT min(first_boot) AS oldest, bool_or(NOT is_excerpt) AS whole
+    FROM log_period JOIN source USING (capture_id, source_id)
+    WHERE capture_id = $capture AND kind = 'kernel_log'
+), (
+    SELECT min(boot) FILTER (latest) AS latest, bool_or(from_driver_load) AS has_reloads
+    FROM boot WHERE capture_id = $capture
+)
+"""
+
+
+@dataclass(frozen=True)
+class TimelineStory:
+    warning: str | None
+    first_fault: Record | None
+    changes: list[Record]  # The last ones before it, each with `lead_s`; the latest first.
+    gaps: list[Record]
+    clocks: dict[int, list[str]]  # By source.
+    has_reloads: bool  # Some boots may be only the driver loading again.
+
+
+def timeline_story(case: CaseReader) -> TimelineStory:
+    first = next(iter(case.rows(FIRST_FAULT)), None)
+    clocks = defaultdict(list)
+    for note in case.rows("FROM clock_note WHERE capture_id = $capture ORDER BY rowid"):
+        clocks[note["source_id"]].append(note["text"])
+    logs = case.rows(LOGS)[0]
+    return TimelineStory(
+        warning=ONE_BOOT if logs["whole"] and logs["oldest"] >= (logs["latest"] or 0) else None,
+        has_reloads=bool(logs["has_reloads"]),
+        first_fault=first,
+        changes=_changes_before(first, case.rows(CHANGES)) if first else [],
+        gaps=case.rows(
+            "FROM log_gap WHERE capture_id = $capture ORDER BY boot, first_at, reason, seconds"
+        ),
+        clocks=dict(clocks),
+    )
+
+
+def _changes_before(fault: Record, events: list[Record]) -> list[Record]:
+    """The last change of each kind. Order is claimed only on a clock that both share."""
+    changes: dict[str, Record] = {}
+    for event in events:
+        if event["first_at"] and fault["first_at"]:
+            lead_s = (fault["first_at"] - event["first_at"]).total_seconds()
+        elif event["boot"] == fault["boot"] and None not in (event["uptime_s"], fault["uptime_s"]):
+            lead_s = fault["uptime_s"] - event["uptime_s"]
+        else:
+            continue
+        if lead_s >= 0:
+            changes[event["kind"]] = event | {"lead_s": lead_s}
+    return sorted(changes.values(), key=lambda change: change["lead_s"])[:MOST_CHANGES]

@@ -1,0 +1,1 @@
+"""What `analyze compare` writes."""

@@ -1,0 +1,1 @@
+"""What `analyze fleet` writes."""

@@ -1,0 +1,190 @@
+"""Read a fleet's results from its database, always in the same order."""
+
+from collections import defaultdict
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from ..case_reader import CaseReader, Record
+
+if TYPE_CHECKING:
+    import duckdb
+
+CAPTURES = """
+SELECT host, capture_id, input, report, collected_at, fleet_capture.verdict, latest
+FROM capture_host JOIN fleet_capture USING (capture_id)
+JOIN (SELECT host, rank FROM fleet_host) USING (host)
+ORDER BY rank, NOT latest, collected_at DESC NULLS LAST, input, capture_id
+"""
+FINDINGS = """
+SELECT fleet_finding.*, title, why, action, overturned_by, "references"
+FROM fleet_finding JOIN fleet_rule USING (rule) ORDER BY rank
+"""
+PARTS = """
+SELECT * FROM fleet_standing
+WHERE verdict = 'replace' AND expected IS NULL AND NOT advice
+QUALIFY row_number() OVER (PARTITION BY host, component ORDER BY NOT latest, rank, input) = 1
+ORDER BY host, component
+"""
+BY_RULE = """
+SELECT
+    rule, min(title) AS title, verdict, standing, sum(findings)::BIGINT AS findings,
+    min(reason) AS reason,
+    list({'host': host, 'report': report, 'finding_id': finding_id} ORDER BY host) AS hosts
+FROM (
+    SELECT
+        rule, host, verdict, min(title) AS title, min(severity) AS severity, count(*) AS findings,
+        CASE WHEN expected IS NOT NULL THEN 'expected' WHEN verdict = 'benign' THEN 'harmless'
+            WHEN advice THEN 'advice' ELSE 'counted' END AS standing,
+        min(expected) AS reason, arg_min(report, (NOT latest, rank, input)) AS report,
+        arg_min(finding_id, (NOT latest, rank, input)) AS finding_id
+    FROM fleet_standing WHERE caused_by IS NULL GROUP BY rule, host, verdict, standing
+)
+GROUP BY rule, verdict, standing
+ORDER BY verdict <> 'replace', min(severity_rank(severity)), verdict_rank(verdict),
+    count(*) DESC, rule
+"""
+FUNNEL = """
+SELECT
+    count(*) AS raised,
+    count(*) FILTER (caused_by IS NULL) AS causes,
+    count(*) FILTER (caused_by IS NULL AND expected IS NULL) AS unexpected,
+    count(*) FILTER (counted AND verdict <> 'benign') AS real,
+    count(*) FILTER (counted AND verdict IN ('replace', 'repair', 'reset')) AS faults
+FROM fleet_standing
+"""
+COUNTED = """
+SELECT verdict FROM fleet_standing WHERE counted
+UNION SELECT verdict FROM fleet_finding WHERE NOT advice
+"""
+
+
+class Stage(NamedTuple):
+    id: str
+    label: str
+    number: int
+    dropped: str  # What those that did not get this far were.
+
+
+class FleetReader:
+    def __init__(self, connection: "duckdb.DuckDBPyConnection", version: str, pack: str) -> None:
+        self._rows = CaseReader(connection).rows
+        self.version, self.rule_pack = version, pack
+
+    @cached_property
+    def captures(self) -> list[Record]:
+        """In the order of their hosts, the latest of each first."""
+        return self._rows(CAPTURES)
+
+    @cached_property
+    def hosts(self) -> list[Record]:
+        """The most pressing first, each with its other captures and the findings that it shares."""
+        captures, shared = defaultdict(list), defaultdict(list)
+        for capture in self.captures:
+            captures[capture["host"]].append(capture)
+        for finding in self.findings:
+            for member in finding["members"] if counts(finding) else ():
+                shared[member["host"]].append(finding | {"is_cause": member["is_cause"]})
+        return [
+            host
+            | {
+                "others": [c for c in captures[host["host"]] if c["report"] != host["report"]],
+                "shared": shared[host["host"]],
+            }
+            for host in self._rows("FROM fleet_host ORDER BY rank")
+        ]
+
+    @cached_property
+    def findings(self) -> list[Record]:
+        """Those that span hosts."""
+        members = defaultdict(list)
+        for row in self._rows("FROM fleet_finding_host ORDER BY NOT is_cause, first_at, host"):
+            members[row["finding_id"]].append(row)
+        return [row | {"members": members[row["finding_id"]]} for row in self._rows(FINDINGS)]
+
+    @cached_property
+    def parts(self) -> list[Record]:
+        """Each part to replace, once."""
+        return self._rows(PARTS)
+
+    @cached_property
+    def by_rule(self) -> list[Record]:
+        return self._rows(BY_RULE)
+
+    @cached_property
+    def coverage(self) -> list[Record]:
+        return self._rows("FROM fleet_coverage ORDER BY rule")
+
+    @cached_property
+    def unread(self) -> list[Record]:
+        return self._rows("FROM unread_input ORDER BY input")
+
+    @cached_property
+    def counted_verdicts(self) -> set[str]:
+        return {row["verdict"] for row in self._rows(COUNTED)}
+
+    @cached_property
+    def funnel(self) -> list[Stage]:
+        total = self._rows(FUNNEL)[0] | {"parts": len(self.parts)}
+        stages = (
+            ("raised", "Signals that looked wrong", ""),
+            ("causes", "Separate causes", "followed from another"),
+            ("unexpected", "Not expected here", "expected by the site"),
+            ("real", "Real", "harmless, or mere advice"),
+            ("faults", "True faults", "software, set-up, wear or undecided"),
+            ("parts", "Parts to replace", "mended by a repair or a reset"),
+        )
+        return [Stage(name, label, total[name], dropped) for name, label, dropped in stages]
+
+    @property
+    def pressing(self) -> list[Record]:
+        """The hosts that someone has to look at."""
+        return [
+            host
+            for host in self.hosts
+            if host["verdict"] not in ("clear", "benign", "watch")
+            or any(finding["is_cause"] for finding in host["shared"])
+        ]
+
+    @property
+    def verdict(self) -> str:
+        shared = [f for f in self.findings if counts(f)]
+        if self.pressing and self.pressing[0]["verdict"] not in ("clear", "benign", "watch"):
+            return str(self.pressing[0]["verdict"])
+        return str(next((row["verdict"] for row in (*shared, *self.hosts)), "clear"))
+
+    @property
+    def headline(self) -> str:
+        hosts = some(len(self.hosts), "host")
+        sentences = []
+        if self.parts:
+            kinds = {part["kind"] for part in self.parts}
+            noun = {"gpu": "GPU", "drive": "drive"}.get(
+                min(kinds) if len(kinds) == 1 else "", "part"
+            )
+            sentences.append(f"{some(len(self.parts), noun)} to replace among {hosts}.")
+        if others := len({h["host"] for h in self.pressing} - {p["host"] for p in self.parts}):
+            whose = some(others, "other host") if self.parts else f"{others:,} of {hosts}"
+            sentences.append(f"{whose} {'needs' if others == 1 else 'need'} attention.")
+        if shared := sum(map(counts, self.findings)):
+            sentences.append(f"{some(shared, 'finding')} across hosts.")
+        if not sentences and (watched := sum(h["verdict"] == "watch" for h in self.hosts)):
+            sentences.append(f"Keep an eye on {watched:,} of {hosts}.")
+        return " ".join(sentences) or f"No fault found in the evidence from {hosts}."
+
+    @property
+    def caveat(self) -> str:
+        sentences = []
+        if self.unread:
+            sentences.append(f"{some(len(self.unread), 'input')} could not be read.")
+        if blind := sum(host["lacks_essentials"] for host in self.hosts):
+            sentences.append(f"Xids were not fully checked on {some(blind, 'host')}.")
+        return " ".join(sentences)
+
+
+def counts(finding: Record) -> bool:
+    """Whether a finding across hosts asks for anything."""
+    return not finding["advice"] and finding["verdict"] != "benign"
+
+
+def some(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"

@@ -1,0 +1,125 @@
+"""Findings as the page lays them out: by heading, then by rule, each with its effects."""
+
+import html
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from ..case_reader import CaseReader, Record, is_trap, roots_of
+from .page_limits import Room
+
+HEADINGS = {
+    "faults": "True faults",
+    "software": "Software and set-up, not hardware",
+    "traps": "Traps that spring at the next reboot",
+    "questions": "Open questions",
+    "watch": "Worth watching",
+    "harmless": "Looks bad, is not",
+    "advice": "Advice",
+    "expected": "Expected here",
+}
+BY_VERDICT = {
+    **dict.fromkeys(("replace", "repair", "reset"), "faults"),
+    **dict.fromkeys(("software", "configuration"), "software"),
+    "inconclusive": "questions",
+    "watch": "watch",
+    "benign": "harmless",
+}
+
+
+@dataclass
+class Section:
+    heading: str
+    count: int = 0
+    groups: dict[str, list[Record]] = field(default_factory=dict)  # Like GPUs share one account.
+    left_out: int = 0
+
+
+@dataclass
+class Arrangement:
+    sections: dict[str, Section]
+    shown: set[str]  # The findings that a link can lead to.
+    lead: Record | None
+    other_parts: list[list[Record]]  # The findings of each further part that needs action.
+    work: list[Record]
+
+
+def arrange(case: CaseReader, room: Room) -> Arrangement:
+    roots = _with_effects(case.findings)
+    sections = {key: Section(heading) for key, heading in HEADINGS.items()}
+    kept: list[Record] = []
+    for root in roots:
+        section = sections[_section_of(root)]
+        section.count += 1
+        if len(kept) < room.findings and len(section.groups.get(root["rule"], ())) < room.alike:
+            section.groups.setdefault(root["rule"], []).append(root)
+            kept.append(root)
+        else:
+            section.left_out += 1
+    effects: list[Record] = []
+    for root in kept:
+        most = min(room.alike, max(room.findings - len(effects), 0))
+        root["effects_left_out"] = len(root["effects"][most:])
+        root["effects"] = sorted(root["effects"][:most], key=_in_time_order)
+        effects += root["effects"]
+    _ration_evidence([*kept, *effects], room.evidence_bytes)
+
+    other_parts = defaultdict(list)
+    for finding in case.other_actions:
+        other_parts[finding["component"]].append(finding)
+    first = _section_of(roots[0]) if case.lead else "faults"
+    return Arrangement(
+        sections={key: sections[key] for key in (first, *sections) if sections[key].count},
+        shown={finding["finding_id"] for finding in (*kept, *effects)},
+        lead=roots[0] if case.lead else None,
+        other_parts=list(other_parts.values()),
+        work=[work | {"finding": root} for root in roots for work in root["workloads"]],
+    )
+
+
+def _with_effects(findings: list[Record]) -> list[Record]:
+    """The findings that have no cause, each with all that follows from it and all that it hit."""
+    root_of = roots_of(findings)
+    by_id = {finding["finding_id"]: finding for finding in findings}
+    effects = defaultdict(list)
+    for finding in findings:
+        if cause := finding["caused_by"]:
+            through = by_id[cause] if by_id[cause]["caused_by"] else None
+            root_id = root_of[cause]["finding_id"]
+            effects[root_id].append(finding | {"through": through})
+    roots = []
+    for finding in findings:
+        if not finding["caused_by"]:
+            chain = [finding, *effects[finding["finding_id"]]]
+            hit: dict[str, Record] = {}
+            for work in (work for link in chain for work in link["workloads"]):
+                hit.setdefault(work["name"], work)
+            workloads = sorted(hit.values(), key=lambda work: work["kind"])
+            roots.append(finding | {"effects": chain[1:], "workloads": workloads})
+    return roots
+
+
+def _in_time_order(finding: Record) -> tuple[object, ...]:
+    return finding["first_at"] is None, finding["first_at"], finding["rank"]
+
+
+def _ration_evidence(findings: list[Record], budget: int) -> None:
+    """Every finding gets its first line before any gets a second."""
+    whole = {finding["finding_id"]: finding["evidence"] for finding in findings}
+    for finding in findings:
+        finding["cited_lines"], finding["evidence"] = len(finding["evidence"]), []
+    for nth in range(max(map(len, whole.values()), default=0)):
+        for finding in findings:
+            for cited in whole[finding["finding_id"]][nth : nth + 1]:
+                lines = (near["text"] for near in cited["context"])
+                budget -= len(html.escape("".join((cited["path"], *lines))).encode())
+                if budget < 0:
+                    return
+                finding["evidence"].append(cited)
+
+
+def _section_of(finding: Record) -> str:
+    if finding["expected"]:
+        return "expected"
+    if finding["advice"] and finding["verdict"] != "benign":
+        return "advice"
+    return "traps" if is_trap(finding) else BY_VERDICT[finding["verdict"]]

@@ -1,0 +1,108 @@
+"""The GPUs side by side: by subsystem, on the PCIe tree, and over NVLink."""
+
+from collections import defaultdict
+
+from ..case_reader import CaseReader, Record
+
+SUBSYSTEMS = {
+    "xid": "Xids",
+    "memory": "Memory",
+    "pcie": "PCIe",
+    "nvlink": "NVLink",
+    "clocks": "Clocks, heat",
+    "driver": "Driver",
+    "dcgm": "DCGM",
+}
+LATEST_READINGS = """
+SELECT
+    component,
+    arg_max(COLUMNS(['utilization_pct', 'temp_c', 'power_w']), (clock, source_id, line, nth)),
+    arg_max('Gen' || link_gen || ' x' || link_width, (clock, source_id, line, nth)) AS link
+FROM gpu_state WHERE capture_id = $capture GROUP BY ALL
+"""
+ANCESTORS = "FROM pci_ancestor WHERE capture_id = $capture ORDER BY component, depth DESC"
+NVLINK_PATHS = """
+SELECT gpu, lower(peer) AS peer, component, nvlinks
+FROM gpu_path
+JOIN (SELECT capture_id, source_id, name AS gpu, component FROM alias WHERE capture_id = $capture)
+    USING (capture_id, source_id, gpu)
+WHERE peer ILIKE 'GPU%'
+ORDER BY length(gpu), gpu, source_id, line
+"""
+
+
+def latest_readings(case: CaseReader) -> dict[str, Record]:
+    return {row["component"]: row for row in case.rows(LATEST_READINGS)}
+
+
+def gpu_grid(case: CaseReader) -> Record:
+    """For each GPU and subsystem, its leading finding or how far it was checked."""
+    leading: dict[tuple[str, str], Record] = {}
+    for finding in case.findings:
+        if not finding["expected"] and not finding["advice"]:
+            key = finding["component"], finding["rule"].partition("/")[0]
+            if key not in leading or leading[key]["verdict"] == "benign":
+                leading[key] = finding
+    checks = defaultdict(list)
+    for check in case.coverage:
+        checks[check["topic"]].append(check)
+    rows = [
+        {
+            "gpu": gpu,
+            "cells": [
+                leading.get((gpu["component"], topic)) or _reach(gpu, checks[topic])
+                for topic in SUBSYSTEMS
+            ],
+        }
+        for gpu in case.components
+        if gpu["kind"] == "gpu"
+    ]
+    has_effects = any(
+        found["caused_by"] and found["kind"] == "gpu" and topic in SUBSYSTEMS
+        for (_, topic), found in leading.items()
+    )
+    return {"columns": list(SUBSYSTEMS.values()), "rows": rows, "has_effects": has_effects}
+
+
+def _reach(gpu: Record, checks: list[Record]) -> str:
+    name = gpu["component"]
+    passed = any(name in check["checked"] for check in checks)
+    missed = any(name in check["unchecked"] for check in checks)
+    if any(check["essential"] for check in checks):  # A log speaks for every GPU at once.
+        passed = passed or any("host" in check["checked"] for check in checks)
+        missed = missed or any("host" in check["unchecked"] for check in checks)
+    if passed:
+        return "part" if missed else "checked"
+    return "unchecked" if missed or not gpu["in_inventory"] else "absent"
+
+
+def pcie_tree(case: CaseReader) -> list[Record]:
+    """The root ports, each with the bridges and GPUs below it."""
+    top: Record = {"below": {}}
+    paths = defaultdict(list)
+    for row in case.rows(ANCESTORS):
+        paths[row["component"]].append(row)
+    for gpu, bridges in paths.items():
+        node = top
+        for bridge in bridges:
+            address = bridge["ancestor"]
+            verdict = case.parts.get(f"pci/{address}", {}).get("verdict")
+            new = {"name": address, "is_switch": bridge["is_switch"], "verdict": verdict}
+            node = node["below"].setdefault(address, new | {"below": {}})
+        node["below"][gpu] = {"gpu": case.parts[gpu], "below": {}}
+    return list(top["below"].values())
+
+
+def nvlink_matrix(case: CaseReader) -> Record | None:
+    """None unless some pair of GPUs is linked."""
+    paths = case.rows(NVLINK_PATHS)
+    if not any(path["nvlinks"] for path in paths):
+        return None
+    links = {(path["gpu"], path["peer"]): path["nvlinks"] for path in paths}
+    counts = {count for (gpu, peer), count in links.items() if gpu != peer}
+    return {
+        "gpus": {path["gpu"]: case.parts[path["component"]] for path in paths},
+        "links": links,
+        "usual": max(counts, default=0),
+        "is_even": len(counts) == 1,
+    }

@@ -1,0 +1,82 @@
+"""One self-contained page that makes no request and reads the same with scripts off."""
+
+import importlib
+
+from ..case_reader import CaseReader, Record
+from ..common.assets import loader_script, packed_plotly, template
+from .coverage_section import source_groups, topics
+from .event_choice import EventChoice
+from .finding_sections import arrange
+from .hardware_section import gpu_grid, latest_readings, nvlink_matrix, pcie_tree
+from .metric_panels import metric_panels
+from .page_limits import ROOMS
+from .timeline_chart import timeline_figure
+
+MOST_BYTES = 9_500_000
+NODES = """
+SELECT DISTINCT ON (name) * FROM k8s_node WHERE capture_id = $capture
+ORDER BY name, gpu_capacity IS NULL, source_id, line
+"""
+PODS = """
+SELECT DISTINCT ON (namespace, name) * FROM k8s_pod WHERE capture_id = $capture AND gpus > 0
+ORDER BY namespace, name, source_id, line
+"""
+RULES = "FROM rule WHERE rule IN (SELECT rule FROM finding WHERE capture_id = $capture)"
+
+
+def load_libraries() -> None:
+    """Optional. It spares the first page some of its time."""
+    for name in ("jinja2", "..common.plan", "..common.timeline_story", "..common.ledger"):
+        importlib.import_module(name, __package__)
+
+
+def render_html(case: CaseReader, shared_script: str | None = None) -> str:
+    """`shared_script` is the path from the page to a copy of `assets.plotly_script()`."""
+    events = EventChoice(case, max(room.markers for room in ROOMS))
+    panels = metric_panels(case)
+    context = _context(case)
+    for room in ROOMS:
+        findings = arrange(case, room)
+        figure = timeline_figure(case, events.chosen(room.markers), panels)
+        page = template("report.html").render(
+            context,
+            loader=loader_script(),
+            plotly=packed_plotly() if figure and not shared_script else None,
+            shared_script=shared_script,
+            room=room,
+            findings=findings,
+            panels=panels,
+            listed_events=events.chosen(room.rows),
+            figure=figure,
+        )
+        if len(page.encode()) <= MOST_BYTES:
+            break
+    return page
+
+
+def _context(case: CaseReader) -> Record:
+    top_folder = _top_folder([source["path"] for source in case.sources])
+    has_cluster = any(source["kind"] == "kubernetes" for source in case.sources)
+    return {
+        "short": lambda path: path.removeprefix(top_folder),
+        "case": case,
+        "capture": case.capture,
+        "plan": case.plan,
+        "story": case.story,
+        "ledger": case.ledger,
+        "rules": {rule["rule"]: rule for rule in case.rows(RULES)},
+        "grid": gpu_grid(case),
+        "tree": pcie_tree(case),
+        "matrix": nvlink_matrix(case),
+        "readings": latest_readings(case),
+        "topics": topics(case),
+        "sources": source_groups(case),
+        "nodes": case.rows(NODES) if has_cluster else [],
+        "pods": case.rows(PODS) if has_cluster else [],
+    }
+
+
+def _top_folder(paths: list[str]) -> str:
+    """The folder that a bundle wraps all its files in, which only clutters their names."""
+    tops = {path[: path.find("/") + 1] for path in paths if "/" in path}
+    return tops.pop() if len(tops) == 1 and "!" not in min(tops) else ""

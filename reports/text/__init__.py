@@ -1,0 +1,1 @@
+"""JSON, CSV, ticket text and the terminal's summary."""

@@ -1,0 +1,121 @@
+"""The findings JSON. Its names are a contract: add freely, rename nothing. See docs/formats.md."""
+
+import json
+from collections.abc import Iterator
+
+from ..case_reader import CaseReader, Record, iso
+
+SCHEMA = 1
+NO_EVENTS = '\n  "events": []'
+BETWEEN_EVENTS = ",\n    "
+EVENTS = """
+SELECT to_json({
+    'kind': kind, 'code': code, 'title': title, 'component': component, 'boot': boot,
+    'time_basis': time_basis, 'lines': lines, 'is_change': is_change,
+    'first': strftime(first_at, '%Y-%m-%dT%H:%M:%SZ'),
+    'last': strftime(last_at, '%Y-%m-%dT%H:%M:%SZ')
+}) AS event
+FROM event WHERE capture_id = $capture ORDER BY boot, first_tick, event_id
+"""
+
+
+def render_json(case: CaseReader) -> Iterator[str]:
+    """In pieces, and with each event on a line, since a log may have a million."""
+    before, _, after = json.dumps(_document(case), indent=2).partition(NO_EVENTS)
+    yield before + NO_EVENTS[:-1]
+    separator = "\n    "
+    for events in case.in_batches(EVENTS):
+        texts = (text if text.isascii() else json.dumps(json.loads(text)) for text in events)
+        yield separator + BETWEEN_EVENTS.join(texts)
+        separator = BETWEEN_EVENTS
+    yield f"\n  ]{after}\n"
+
+
+def findings_document(case: CaseReader) -> Record:
+    return _document(case) | {"events": [json.loads(row["event"]) for row in case.rows(EVENTS)]}
+
+
+def _document(case: CaseReader) -> Record:
+    capture, story = case.capture, case.story
+    return {
+        "schema": SCHEMA,
+        "generator": f"gpu-inquest {capture['analyzer_version']}",
+        "rule_pack": capture["rule_pack"],
+        "verdict": capture["verdict"],
+        "headline": f"{capture['headline']} {capture['caveat']}".strip(),
+        "not_checked": capture["not_checked"],
+        "can_take_work": case.plan.can_take_work,
+        "can_take_work_reason": case.plan.reason,
+        "next_action": case.plan.next_action,
+        "plan": [step._asdict() for step in case.plan.steps],
+        "host": {
+            "name": capture["host"],
+            "collected_at": iso(capture["collected_at"]),
+            **_pick(capture, "kernel note ticket zone"),
+            **_pick(case.platform, "model serial provider instance_id"),
+        },
+        "other_hosts": [
+            {"name": host["host"], **_pick(host, "verdict headline")} for host in case.other_hosts
+        ],
+        "history_warning": story.warning,
+        "sources": [
+            {
+                **_pick(source, "path section kind status records detail outcome sha256"),
+                **_period(source),
+                "excerpt": source["is_excerpt"],
+                "clock": story.clocks.get(source["source_id"], []),
+            }
+            for source in case.sources
+        ],
+        "components": [
+            {
+                "id": component["component"],
+                **_pick(component, "kind in_inventory model serial uuid gpu_index verdict"),
+                **_place(case.places.get(component["component"], {})),
+            }
+            for component in case.components
+        ],
+        "events": [],
+        "log_gaps": [{**_pick(gap, "boot reason"), **_period(gap)} for gap in story.gaps],
+        "findings": [_finding(finding) for finding in case.findings],
+        "coverage": [_pick(row, "rule status reason command unchecked") for row in case.coverage],
+        "site": case.site | {"mutes": [_mute(mute) for mute in case.site["mutes"]]},
+        **({"ledger": case.ledger} if case.ledger else {}),
+    }
+
+
+def _finding(finding: Record) -> Record:
+    return {
+        "id": finding["finding_id"],
+        **_pick(finding, "rule verdict severity confidence component summary state"),
+        **_pick(finding, "caused_by expected advice action commands"),
+        **_period(finding),
+        "workloads": [_pick(workload, "kind name basis") for workload in finding["workloads"]],
+        "notes": [_pick(note, "heading text") for note in finding["notes"]],
+        "evidence": [
+            {
+                "source": cited["path"],
+                "line": cited["line"] if cited["pointer"] is None else None,
+                **({} if cited["pointer"] is None else {"pointer": cited["pointer"]}),
+                "text": cited["text"].strip(),
+            }
+            for cited in finding["evidence"]
+        ],
+    }
+
+
+def _place(place: Record) -> Record:
+    return {name: place.get(name) for name in ("slot", "module_id", "board_vendor")}
+
+
+def _mute(mute: Record) -> Record:
+    fields = _pick(mute, "position scope reason owner status findings")
+    return fields | {"expires": iso(mute["expires_at"])}
+
+
+def _period(row: Record) -> Record:
+    return {"first": iso(row["first_at"]), "last": iso(row["last_at"])}
+
+
+def _pick(row: Record, names: str) -> Record:
+    return {name: row[name] for name in names.split()}

@@ -1,0 +1,53 @@
+"""The few lines that `analyze` prints."""
+
+from collections.abc import Iterator, Mapping
+
+from ..case_reader import CaseReader
+from ..common.ledger import ledger_lines
+
+MOST_OTHER_HOSTS = 10
+MOST_OTHER_ACTIONS = 5
+
+
+def render_summary(case: CaseReader, written: Mapping[str, object]) -> str:
+    capture = case.capture
+    lines = [f"{capture['verdict'].upper()}: {capture['headline']} {capture['caveat']}".strip()]
+    details = [("Note", capture["note"])] if capture["note"] else []
+    if warning := case.story.warning:
+        details.append(("Logs", warning))
+    if action := case.plan.next_action:
+        details.append(("Next", action))
+    others = [f"{f['verdict']}, {f['label']}: {f['summary']}" for f in case.other_actions]
+    if len(others) > MOST_OTHER_ACTIONS:
+        others[MOST_OTHER_ACTIONS:] = [f"{len(others) - MOST_OTHER_ACTIONS} more in the report"]
+    details += [("Also", other) for other in others]
+    details += [("Trap", f"{trap['summary']} (at the next reboot)") for trap in case.traps]
+    if case.look_alikes:
+        details.append(("Harmless", f"{len(case.look_alikes)}, explained in the report"))
+    if case.advice:
+        details.append(("Advice", f"{len(case.advice)}, in the report"))
+    details += _site(case)
+    details += ledger_lines(case)
+    if hosts := [f"{host['host']} ({host['verdict']})" for host in case.other_hosts]:
+        more = f" and {len(hosts) - MOST_OTHER_HOSTS} more" if hosts[MOST_OTHER_HOSTS:] else ""
+        others_named = ", ".join(hosts[:MOST_OTHER_HOSTS]) + more
+        details.append(("Host", f"{capture['host']}. --host picks another: {others_named}"))
+    lines += [f"  {label + ':':<10}{text}" for label, text in (*details, *written.items())]
+    return "\n".join(map(inert, lines))
+
+
+def _site(case: CaseReader) -> Iterator[tuple[str, str]]:
+    if case.expected:
+        yield "Expected", f"{len(case.expected)}, in the report with the reasons"
+    for mute in case.idle_mutes:
+        yield "Mute", f"number {mute['position']} does not hold: {mute['why']}"
+    for rule in case.site["broken_rules"]:
+        yield "Broken", f"{rule['rule']}: {rule['problem']}"
+    for offer in case.offers[:1]:
+        gain = f" to set {offer['findings']} aside as expected" if offer["findings"] else ""
+        yield "Role", f"looks like {offer['title']}; if so, add {offer['option']}{gain}"
+
+
+def inert(text: str) -> str:
+    """Text from the evidence, with nothing left that a terminal would obey."""
+    return "".join(c if c.isprintable() else " " if c.isspace() else "?" for c in text)
