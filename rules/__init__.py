@@ -75,6 +75,19 @@ class Query:
 
 
 @dataclass(frozen=True, kw_only=True)
+class View(Query):
+    """A query whose rows are kept in a table of its name, for other queries to read."""
+
+    columns: dict[str, str] = field(default_factory=dict)  # What each one means.
+    columns_of: list[str] = field(default_factory=list)  # Tables that describe the other columns.
+    site_key: str | None = None  # Where site files know its thresholds by another name.
+
+    @property
+    def key(self) -> str:
+        return self.site_key or super().key
+
+
+@dataclass(frozen=True, kw_only=True)
 class Rule(Query):
     """See docs/writing-rules.md for what each field means."""
 
@@ -125,9 +138,8 @@ def _rules(paths: Iterable[Path]) -> list[Rule]:
 @cache
 def queries(folder: str) -> list[Query]:
     """The folder's queries, each after those that it reads."""
-    found = {
-        path.stem: Query(id=path.stem, **_read(path)) for path in (PACK / folder).glob("*.sql")
-    }
+    kind = View if folder.endswith("views") else Query
+    found = {path.stem: kind(id=path.stem, **_read(path)) for path in (PACK / folder).glob("*.sql")}
     reads = {name: sorted(found.keys() & found[name].reads) for name in sorted(found)}
     return [found[name] for name in TopologicalSorter(reads).static_order()]
 

@@ -66,7 +66,7 @@ def explanation(subject: str, with_sql: bool = False, own: Path | None = None) -
         queries |= {rule.id: rule for rule in rules}
         if problem := dict(broken).get(subject):
             raise InquestError(f"{subject} is broken: {problem}")
-    short = [key for key in queries if key.endswith(f"/{subject}")]
+    short = [k for k, q in queries.items() if k.endswith(f"/{subject}") or q.id == subject]
     if code := CODE.fullmatch(subject.lower()):
         yield from _code(code[1], code[2])
     elif subject in profiles():
