@@ -5,13 +5,11 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Any
 
-from .lazy_regex import lazy
-
 LARGEST_COUNT = 2**62  # Above this are only tools' markers for "no value".
 
 PCI_ADDRESS = r"(?:([0-9a-fA-F]{4,8}):)?([0-9a-fA-F]{2}:[0-9a-fA-F]{2})(?:\.([0-7]))?"
-NO_VALUE = lazy(r"\[?(N/A|Not Supported)\]?", re.IGNORECASE)
-PLACEHOLDER = lazy(
+NO_VALUE = re.compile(r"\[?(N/A|Not Supported)\]?", re.IGNORECASE)
+PLACEHOLDER = re.compile(
     r"\[.*\]|<.*>|N/A|[-0x*?. ]*|GPU-[-0x]*|.*(redacted|hidden|unknown|deprecated|permissions).*",
     re.IGNORECASE,
 )

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from ..base.lazy_regex import lazy
 from ..tables.sources import HostReading
 from . import sections
 from .text import Chunk
@@ -16,7 +15,7 @@ END = "End of NVIDIA bug report log file"
 BEFORE = "before the report"
 
 # A rule and the title under it, or a title inside a section that holds several logs or commands.
-HEADING = lazy(
+HEADING = re.compile(
     rb"\n(?=[_/nimSE]|  [/j])"  # How the forms below start, which turns most lines away sooner.
     rb"(?:_{44}(?:[ \t]*+\n)+(?:\*\*\* )?(?!_{44})([^\n]*)(?:\n\*\*\* ls: [^\n]*)?"
     rb"|  (/var/log/\S+|journalctl -b -\d+):[ \t]*"
@@ -25,10 +24,10 @@ HEADING = lazy(
     rb"|nvidia-imex-ctl)(?: [^\n:]*)?:? *|/\S*bin/(?:systemctl|journalctl|lspci) [^\n]*"
     rb"|(?:Start|End) of NVIDIA bug report log file[^\n]*))(?=\n)"
 )
-LISTED_TIME = lazy(
+LISTED_TIME = re.compile(
     rb"\*\*\* ls: [^\n]{0,80}? (2[01]\d\d-\d\d-\d\d \d\d:\d\d:\d\d)\.\d+ ([+-]\d{4}) /(?:proc|sys)/"
 )
-SKIPPED = lazy(r"(?:Skipping:?|Error:) (\S+)")
+SKIPPED = re.compile(r"(?:Skipping:?|Error:) (\S+)")
 
 
 @dataclass(frozen=True)

@@ -1,21 +1,21 @@
 """What a command line says about its output, and the errors that any command may print."""
 
 import itertools
+import re
 from functools import cache
 
 from ...bundle import manifest
 from ...rules import catalog
-from ..base.lazy_regex import lazy
 from ..base.linear_regex import linear
 from ..tables.sources import Source
 
 OTHER_KIND = "command"
 LOG_TOOLS = ("dmesg", "journalctl")
 GENERAL_TOOLS = ("cat", "grep", "tail", "ls", "curl", "ip", "systemctl")
-WRAPPERS = lazy(r"(?:(?:sudo|timeout|time|env|-\S+|\d+s?|\w+=\S*) +)*(?:\S*/)?")
-BOOT_OPTION = lazy(r" (?:--boot|-k?b)(?:[ =]?(-?\d{1,4}))?(?= -|$)")
-DRIVE = lazy(r"/dev/(?:bus/\d+|nvme\d+(?:n\d+)?|[shv]d[a-z]+|sg\d+)(?![\w$*{\[?])")
-CONTROLLER_PORT = lazy(r"(?:-d|--device)[ =]([\w+]+,[\d,]+)")
+WRAPPERS = re.compile(r"(?:(?:sudo|timeout|time|env|-\S+|\d+s?|\w+=\S*) +)*(?:\S*/)?")
+BOOT_OPTION = re.compile(r" (?:--boot|-k?b)(?:[ =]?(-?\d{1,4}))?(?= -|$)")
+DRIVE = re.compile(r"/dev/(?:bus/\d+|nvme\d+(?:n\d+)?|[shv]d[a-z]+|sg\d+)(?![\w$*{\[?])")
+CONTROLLER_PORT = re.compile(r"(?:-d|--device)[ =]([\w+]+,[\d,]+)")
 
 EXIT_CODES = {0: manifest.OK, 124: manifest.TIMEOUT, 126: manifest.DENIED, 127: manifest.MISSING}
 LONGEST_ERROR_BYTES = 1500

@@ -5,13 +5,11 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable
 from typing import Generic, TypeVar
 
-from ..base.lazy_regex import lazy
-
 # What a host is called before it has a name of its own, or after it was masked.
-PLACEHOLDER = lazy(
+PLACEHOLDER = re.compile(
     r"localhost\d?|\(none\)|ubuntu(-server)?|debian|fedora|unknown|hostname|redacted|[x*_-]*"
 )
-LOCAL_DOMAIN = lazy(r"\.(local|localdomain|lan)$")
+LOCAL_DOMAIN = re.compile(r"\.(local|localdomain|lan)$")
 
 Item = TypeVar("Item", bound=Hashable)
 

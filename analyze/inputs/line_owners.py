@@ -7,7 +7,6 @@ from typing import Protocol
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..base.lazy_regex import lazy
 from ..base.linear_regex import linear
 from . import host_names
 from .text import Chunk
@@ -23,24 +22,24 @@ SYSLOG = (
 )
 JOURNAL_JSON = r'^\{(?P<stamp>).*"_HOSTNAME" ?: ?"(?P<host>[A-Za-z0-9][\w.-]*)(?P<daemon>")'
 # An application's log puts these where syslog has the host.
-NOT_A_HOST = lazy(
+NOT_A_HOST = re.compile(
     r"trace|debug|info|notice|warn(ing)?|err(or)?|crit(ical)?|fatal|utc|gmt|[ap]m|[a-z]|\d+"
 )
-RENAMED = lazy(
+RENAMED = re.compile(
     r"Hostname set to|Set hostname to|hostname changed from|Changed (static )?host ?name",
     re.IGNORECASE,
 )
-RESTARTED = lazy(
+RESTARTED = re.compile(
     r"Linux version \d|-- (Boot|Reboot)|\[ *0\.000000\]|Booting Linux|rsyslogd.*\bstart\b"
 )
 MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 MOST_RENAMES = 200
 SAMPLE_BYTES = 1 << 14
 
-PARALLEL_SHELL = lazy(r"\b(pdsh|clush|xdsh|psh)\b")
+PARALLEL_SHELL = re.compile(r"\b(pdsh|clush|xdsh|psh)\b")
 SHELL_PREFIX = r"^(?P<host>[A-Za-z0-9][A-Za-z0-9.-]*):(?: |$)(?P<text>.*)"
 SHELL_REMARK = r"^(?:pdsh@\S+|clush): "
-DEVICE_NAME = lazy(
+DEVICE_NAME = re.compile(
     r"(gpu|eth|en[ops]|ib|bond|nvme|[sv]d[a-z]+|md|ata|scsi|loop|cpu|mc|rank|port|link|nvswitch"
     r"|nvidia(-nvswitch)?)\d{1,2}([npsf]\d+)*(\.\d+)?|[\d.]{1,6}|.*\.(log|txt|out|err|gz)(\.\d+)?",
     re.IGNORECASE,

@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from ..base.lazy_regex import lazy
 from ..base.linear_regex import linear
 from .text import QUOTED_CHARACTERS, Chunk
 
@@ -33,13 +32,13 @@ HEADING = (
     rf"|(?P<ansible_host>{HOST}) \| (?:CHANGED|SUCCESS|FAILED) \| rc=-?\d+ >>"
     r")\n"
 )
-REMOTE = lazy(rf"ssh +(?:-[ilopFJ] +\S+ +|-\w+ +)*(?:\S+@)?({HOST}) +['\"]?(.*?)['\"]?")
-ASKS_FOR_HELP = lazy(r"^(?:man|history)\b| --help\b|^(?:nvidia-smi|dcgmi|smartctl) .*-h$")
+REMOTE = re.compile(rf"ssh +(?:-[ilopFJ] +\S+ +|-\w+ +)*(?:\S+@)?({HOST}) +['\"]?(.*?)['\"]?")
+ASKS_FOR_HELP = re.compile(r"^(?:man|history)\b| --help\b|^(?:nvidia-smi|dcgmi|smartctl) .*-h$")
 
 FENCE = r"(?m)^[ \t]*(?:(?:```+|~~~)[\w+-]*|\{(?:code|noformat)(?::[^\n}]*)?\}|\[/?code\])[ \t]*$"
 QUOTE_MARKS = r"(?m)^>(?: ?>)*(?: |$)"
 INLINE_CODE = r"(?m)^(?:```|`|<pre>|<code>)+|(?:```|`|</code>|</pre>|<br ?/?>)+$"
-ENTITY = lazy(r"&(?:lt|gt|amp|quot|apos|nbsp|#0?3[49]|#x2[27Ff]|#43|#160);")
+ENTITY = re.compile(r"&(?:lt|gt|amp|quot|apos|nbsp|#0?3[49]|#x2[27Ff]|#43|#160);")
 ESCAPED_NEWLINE = b"#012"
 
 

@@ -10,7 +10,6 @@ from typing import IO
 import pyarrow as pa
 import stringzilla
 
-from ..base.lazy_regex import lazy
 from ..base.linear_regex import linear
 from .limits import Limits
 from .streams import CUT_SHORT, Stream
@@ -18,11 +17,11 @@ from .streams import CUT_SHORT, Stream
 CHUNK_BYTES = 4 << 20
 FEW_BYTES = 1 << 16
 QUOTED_CHARACTERS = 400
-SERIES_JSON = lazy(rb'\}, ?"values?": ?\[\[?\d')
+SERIES_JSON = re.compile(rb'\}, ?"values?": ?\[\[?\d')
 
 NOT_EVIDENCE = "it is an analyzer's output, not evidence"
 # Colours, cursor moves, window titles and character sets.
-TERMINAL_CODE = lazy(
+TERMINAL_CODE = re.compile(
     rb"\x1b(?:\[[0-9;:?]{0,40}[A-Za-z]|\][^\x07\x1b\n]{0,300}(?:\x07|\x1b\\)|\([AB0]|[=>])"
 )
 UNSEEN = {"\xa0".encode(): b" ", "\ufeff".encode(): b"", "\u200b".encode(): b""}
@@ -48,7 +47,7 @@ NOT_TEXT = {
     b"#! /": "a script",
     b"LPKSHHRH": "a binary journal; export it with journalctl --file",
 }
-OUR_OUTPUT = lazy(
+OUR_OUTPUT = re.compile(
     rb'"generator"(: | content=)"gpu-inquest |\A.{8}DUCK'
     rb"|\A(### )?gpu-inquest (summary|claim|packet): ",
     re.DOTALL,

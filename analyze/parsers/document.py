@@ -5,15 +5,14 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from ..base.lazy_regex import lazy
 from ..base.values import integer
 from ..inputs.text import QUOTED_CHARACTERS, Chunk
 from ..tables.sources import SourceLine
 
 CONTEXT_LINES = 2
 LONGEST_LINE = 20_000
-JSON_START = lazy(r"^[ \t]*[{\[]\s*[\"{]", re.MULTILINE)
-JSON_TOKEN = lazy(r'("(?:[^"\\]|\\.)*")(\s*:)?|[\[\]{}\n]|[^\s,\[\]{}"]+')
+JSON_START = re.compile(r"^[ \t]*[{\[]\s*[\"{]", re.MULTILINE)
+JSON_TOKEN = re.compile(r'("(?:[^"\\]|\\.)*")(\s*:)?|[\[\]{}\n]|[^\s,\[\]{}"]+')
 
 
 class Document:

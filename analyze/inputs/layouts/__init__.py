@@ -1,6 +1,7 @@
 """Other tools' bundles. Content decides what a file is; a layout says which files to look at."""
 
-from ...base.lazy_regex import lazy
+import re
+
 from .base import LOOSE, SKIPPED, Layout, Role
 from .lambda_report import LambdaReport
 from .must_gather import MustGather
@@ -10,12 +11,12 @@ from .wrappers import Nvdebug, OwnBundle, Unknown
 
 LAYOUTS = (Sosreport, Troubleshoot, MustGather, LambdaReport, Nvdebug)
 # A match ends where a layout's root does.
-ROOT = lazy(
+ROOT = re.compile(
     "(?<![^/])(?:{})".format(
         "|".join(f"(?P<{one.kind}>{one.top_folder}|(?={one.marker}))" for one in LAYOUTS)
     )
 )
-CLUTTER = lazy(
+CLUTTER = re.compile(
     r"(^|/)(__MACOSX/|\.git/|\._[^/]*$|\.DS_Store$|Thumbs\.db$)|\.(tar\.\w+|tgz)\.(md5|sha256)$"
 )
 

@@ -1,14 +1,14 @@
 """What every layout tells the loader about its files."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import ClassVar
 
-from ...base.lazy_regex import lazy
 from ...tables.sources import HostReading, Source
 
 # Logs that quote old or foreign errors, or whose lines hold what people typed.
-MISLEADING_LOG = lazy(
+MISLEADING_LOG = re.compile(
     r"(^|/)(nvidia-(un)?installer\.log|Xorg\.|auth\.log|secure\b|audit/|anaconda/|installer/|sudo)"
 )
 

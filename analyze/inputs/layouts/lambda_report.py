@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 
-from ...base.lazy_regex import lazy
 from ...tables.sources import HostReading
 from .base import NO_LOG, NOTED, PARSED, SKIPPED, Layout, Role
 
@@ -21,7 +20,7 @@ COMMANDS = {
     "nvidia-smi.txt": "nvidia-smi",
     "system-logs/dmesg-errors.txt": "dmesg -Tl err",
 }
-SETTINGS = lazy(r"(repos-and-packages|networking|grub)/.*|(top|sysctl-all|hw-list)\.txt")
+SETTINGS = re.compile(r"(repos-and-packages|networking|grub)/.*|(top|sysctl-all|hw-list)\.txt")
 
 
 class LambdaReport(Layout):

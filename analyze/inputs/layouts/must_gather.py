@@ -1,12 +1,13 @@
 """The GPU Operator's must-gather: one flat folder about many nodes."""
 
-from ...base.lazy_regex import lazy
+import re
+
 from .base import LOOSE, PARSED, SKIPPED, Layout, Place, Role
 
 # A report is made inside the driver's pod, so only its file name has the node's.
-NODE_FILE = lazy(r"(?:nvidia-bug-report|gpu_device_usage)_(.+)\.log(?:\.gz)?")
-EVIDENCE = lazy(r"gpu_(nodes\.(status|descr)|opera(tor|nd)_pod(?!_images).*)")
-OTHER = lazy(
+NODE_FILE = re.compile(r"(?:nvidia-bug-report|gpu_device_usage)_(.+)\.log(?:\.gz)?")
+EVIDENCE = re.compile(r"gpu_(nodes\.(status|descr)|opera(tor|nd)_pod(?!_images).*)")
+OTHER = re.compile(
     r"must-gather\..*|version|cluster_policy\..*|all_machines\.list|gpu_(nodes|operand).*"
     r"|(nvidiadrivers|openshift_version|kubevirt|hyperconverged)\.yaml"
 )

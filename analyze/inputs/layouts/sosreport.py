@@ -7,34 +7,33 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from ...base import values
-from ...base.lazy_regex import lazy
 from ...tables.sources import HostReading, Source
 from .. import commands
 from .base import LOOSE, MISLEADING_LOG, NO_LOG, NOTED, PARSED, SKIPPED, Layout, Role
 
 MANIFEST = "sos_reports/manifest.json"
-LOG = lazy(
+LOG = re.compile(
     r"var/log/(?!journal/|sa/sa\d|sysstat/sa\d|[bw]tmp|lastlog).*|var/crash/.*dmesg.*"
     r"|(sys/fs|var/lib/systemd)/pstore/.*|sos_strings/.*/(var\.log\.|journal).*"
 )
-HOST_FOLDER = lazy(r"(proc|sys|etc|usr|boot|lib|lib64|run|var|dev|opt|root|home|snap|srv)/")
+HOST_FOLDER = re.compile(r"(proc|sys|etc|usr|boot|lib|lib64|run|var|dev|opt|root|home|snap|srv)/")
 # Their output is other programs' text, settings or arguments.
-MISLEADING_COMMAND = lazy(
+MISLEADING_COMMAND = re.compile(
     r"(?!dpkg -l$|rpm -qa\b|ls -\w+ [./]boot$)"
     r"(ps|pstree|top|ls|sysctl|rpm|dpkg|crontab|ausearch|sh)\b"
 )
-LONG_LISTING = lazy(
+LONG_LISTING = re.compile(
     r"(lsof|find|tree)\b|.*(changelog|--help|systemctl (cat|show)\b| get .*(configmap|secret))"
 )
 # Links to commands' output, which a copy through Windows turns into files.
-OTHER = lazy(
+OTHER = re.compile(
     r"sos_\w+/.*|version\.txt|environment|date|df|dmidecode|free|hostname|installed-\w+|ip_\w+|java"
     r"|last|lsb-release|lsmod|lsof|lspci|mount|netstat|ps|pstree|root-symlinks|route|uname|uptime"
     r"|vgdisplay|chkconfig|ifconfig"
 )
-ABOUT_HOST = lazy(r"uname -a|hostname|uptime|date|date --utc|timedatectl")
+ABOUT_HOST = re.compile(r"uname -a|hostname|uptime|date|date --utc|timedatectl")
 ABOUT_HOST_FILES = ("proc/stat", "proc/uptime", "proc/sys/kernel/hostname")
-UPTIME = lazy(r"(\d\d):(\d\d):(\d\d) +up +(?:(\d+) days?, +)?(?:(\d+):(\d\d)|(\d+) min)")
+UPTIME = re.compile(r"(\d\d):(\d\d):(\d\d) +up +(?:(\d+) days?, +)?(?:(\d+):(\d\d)|(\d+) min)")
 QUARTER_HOUR_S = 900
 
 

@@ -1,22 +1,22 @@
 """A troubleshoot support bundle: a cluster's resources, and what its spec ran on each host."""
 
 import json
+import re
 from collections.abc import Iterator
 from typing import Any
 
 from ...base import values
-from ...base.lazy_regex import lazy
 from ...tables.sources import HostReading, Source
 from .. import commands
 from .base import LOOSE, MISLEADING_LOG, NOTED, PARSED, SKIPPED, Layout, Place, Role
 
 COLLECTORS = "system|run-host|journald"
 # A remote collection puts the node's name above or below the collector's, by version.
-NODE_FOLDER = lazy(
+NODE_FOLDER = re.compile(
     rf"host-collectors/(?:(?!(?:{COLLECTORS})/)([^/]+)/(?:{COLLECTORS})/|system/([^/]+)/)"
 )
-EVIDENCE = lazy(r"cluster-resources/(nodes\.json|(pods|events)/(?!.*-errors\.json$).*)")
-OTHER = lazy(
+EVIDENCE = re.compile(r"cluster-resources/(nodes\.json|(pods|events)/(?!.*-errors\.json$).*)")
+OTHER = re.compile(
     r"version\.yaml|analysis\.json|(execution-data|cluster-info|cluster-resources)/.*"
     r"|host-collectors/([^/]+/)?system/.*|host-collectors/.*-stderr\.txt"
 )

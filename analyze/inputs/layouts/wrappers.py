@@ -2,13 +2,12 @@
 
 import re
 
-from ...base.lazy_regex import lazy
 from .base import LOOSE, MISLEADING_LOG, NOTED, PARSED, Layout, Place, Role
 
-HOST_TREE = lazy(r"(?:^|/)((?:proc|sys|etc|usr/(?:share|src|include|lib))/.*)")
+HOST_TREE = re.compile(r"(?:^|/)((?:proc|sys|etc|usr/(?:share|src|include|lib))/.*)")
 # What may follow `proc/` or `sys/` in a folder that someone named so by chance.
-SAVED_OUTPUT = lazy(r"(?:proc|sys|etc)/.*\.(?:txt|log|out|json|csv|prom|gz|tgz|xz|zip|zst)$")
-NVSENTINEL = lazy(r"(?:^|/)([^/]+)/([^/]+)/nvidia-bug-report-\1-\2\.log(?:\.gz)?$")
+SAVED_OUTPUT = re.compile(r"(?:proc|sys|etc)/.*\.(?:txt|log|out|json|csv|prom|gz|tgz|xz|zip|zst)$")
+NVSENTINEL = re.compile(r"(?:^|/)([^/]+)/([^/]+)/nvidia-bug-report-\1-\2\.log(?:\.gz)?$")
 
 
 class Unknown(Layout):

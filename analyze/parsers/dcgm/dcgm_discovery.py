@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from ...base.lazy_regex import lazy
 from ...base.values import Fields, name, pci_address
 from ...tables.gpus import GpuSighting
 from ...tables.schema import Row
@@ -12,7 +11,7 @@ from .. import parser
 from ..document import Document
 
 NONE_FOUND = r"^[ \t]*0 GPUs found"
-ROW = lazy(r"\| (\d{0,3}) *\| (Name|PCI Bus ID|Device UUID): ([^|]*)")
+ROW = re.compile(r"\| (\d{0,3}) *\| (Name|PCI Bus ID|Device UUID): ([^|]*)")
 
 
 @parser("dcgm_discovery", rf"\| +\| PCI Bus ID: \w|{NONE_FOUND}[^\n]*\n[^\n]*\n[ \t]*\| GPU ID ")

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from ...base.lazy_regex import lazy
 from ...tables.gpus import GpuSighting
 from ...tables.metrics import MetricSample, MetricSeries
 from ...tables.schema import Row
@@ -11,7 +10,7 @@ from .. import parser
 from ..document import Document
 
 HEADER = r"^[ \t]*# ?Entity(?: +Id)?[ \t]+(\w.*)"
-ROW = lazy(r"[ \t]*GPU +(\d{1,3})[ \t]+(\S.*)")
+ROW = re.compile(r"[ \t]*GPU +(\d{1,3})[ \t]+(\S.*)")
 # Field id, column heading and the exporter's name, as `dcgmi dmon -l` lists them.
 FIELDS = (
     (100, "SMCLK", "SM_CLOCK"),

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from ...base.lazy_regex import lazy
 from ...base.values import integer
 from ...tables.diagnostics import DcgmResult
 from ...tables.schema import Row
@@ -15,10 +14,10 @@ from .dcgm_messages import by_gpu, for_gpu
 STATUSES = {"Healthy": "pass", "Warning": "warn", "Failure": "fail", "Error": "fail"}
 STATUS = f"({'|'.join(STATUSES)})"
 OVERALL = rf"\| Overall Health(?::| +\|) +{STATUS}"
-ENTITY = lazy(rf"\| +(?:-> |(GPU) ID: )(\d{{1,4}}) +\| {STATUS}")
-GROUP = lazy(r"\| ([A-Z]\w*) +\| *\|")
-WATCH = lazy(rf"\| +(?:-> (\w[\w ]{{0,30}}?) +\||\| (\w+ system):) {STATUS}(?: - ([^|]*))?")
-MORE = lazy(r"\| +\| ([^|]*)")
+ENTITY = re.compile(rf"\| +(?:-> |(GPU) ID: )(\d{{1,4}}) +\| {STATUS}")
+GROUP = re.compile(r"\| ([A-Z]\w*) +\| *\|")
+WATCH = re.compile(rf"\| +(?:-> (\w[\w ]{{0,30}}?) +\||\| (\w+ system):) {STATUS}(?: - ([^|]*))?")
+MORE = re.compile(r"\| +\| ([^|]*)")
 
 
 @dataclass

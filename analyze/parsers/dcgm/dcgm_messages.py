@@ -1,14 +1,14 @@
 """DCGM's messages. Before 3.3, one warning joins those about several GPUs."""
 
+import re
 from collections.abc import Iterator
 
-from ...base.lazy_regex import lazy
 from ...tables.diagnostics import DcgmResult
 from ...tables.gpus import GpuSighting
 from ...tables.schema import Row
 
-BETWEEN_MESSAGES = lazy(r"(?<=\.) ?, ?|, ?(?=GPU \d+ ?GPU )")
-GPU_INDEX = lazy(r"\bGPU ?(\d{1,3})(?![\d:]\d)(?!\d)")
+BETWEEN_MESSAGES = re.compile(r"(?<=\.) ?, ?|, ?(?=GPU \d+ ?GPU )")
+GPU_INDEX = re.compile(r"\bGPU ?(\d{1,3})(?![\d:]\d)(?!\d)")
 
 
 def by_gpu(warning: str) -> list[tuple[int | None, str]]:

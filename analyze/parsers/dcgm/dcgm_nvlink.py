@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from ...base.lazy_regex import lazy
 from ...tables.gpus import GpuSighting
 from ...tables.schema import Row
 from .. import parser
@@ -13,9 +12,9 @@ from ..nvidia.nvidia_smi_nvlink import NvlinkCounter, NvlinkStatus
 GPU_ID = r"^[ \t]*gpuId (\d{1,3}):"
 STATES = {"U": "active", "D": "inactive"}  # DCGM itself ignores X (disabled) and _ (unsupported).
 COUNTS = r"(?i:NVLINK Error Counts)"
-HEADING = lazy(r"\| (?:GPU (?P<gpu>\d{1,3})|Link (?P<link>\d{1,3})|Error Detail) ")
-COUNT = lazy(r"\| +-> (\w[\w ]{0,40}?) +\| (\S+)")
-NUMBER = lazy(r"\d{1,18}(?:\.\d{1,300})?(?:[eE]-\d{1,3})?")
+HEADING = re.compile(r"\| (?:GPU (?P<gpu>\d{1,3})|Link (?P<link>\d{1,3})|Error Detail) ")
+COUNT = re.compile(r"\| +-> (\w[\w ]{0,40}?) +\| (\S+)")
+NUMBER = re.compile(r"\d{1,18}(?:\.\d{1,300})?(?:[eE]-\d{1,3})?")
 
 
 @parser("dcgm_nvlink", rf"{GPU_ID}\s+[UDX_] [UDX_]")

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 
 from ....rules import catalog
-from ...base.lazy_regex import lazy
 from ...base.linear_regex import linear
 from ...tables.diagnostics import DcgmResult
 from ...tables.schema import Row
@@ -16,12 +15,12 @@ ERRORS = catalog("dcgm_error").to_pylist()
 CODES = {error["symbol"]: error["error_id"] for error in ERRORS}
 SIGNATURE = "|".join([r"DCGM_FR_[A-Z]{3}", *filter(None, (error["phrase"] for error in ERRORS))])
 MESSAGE = linear(SIGNATURE)
-SYMBOL = lazy(r"DCGM_FR_(\w+)")
-GPU_FIELD = lazy(r'\bgpu(?:_?id|_index)?"? ?[:=] ?"?(\d{1,3})\b(?![-:.]\w)', re.IGNORECASE)
-WATCH = lazy(r"Detected a (WARNING|FAILURE) in health system (\w+)")
+SYMBOL = re.compile(r"DCGM_FR_(\w+)")
+GPU_FIELD = re.compile(r'\bgpu(?:_?id|_index)?"? ?[:=] ?"?(\d{1,3})\b(?![-:.]\w)', re.IGNORECASE)
+WATCH = re.compile(r"Detected a (WARNING|FAILURE) in health system (\w+)")
 # dcgmi's own output has other parsers, and an exporter's label may name an error that is over.
-NOT_A_QUOTE = lazy(r"\s*(?:\||DCGM_(?:EXP|FI)_|# )")
-OWN_JSON = lazy(r'"(?:DCGM (?:GPU )?Diagnostic|Overall Health)"\s*:')
+NOT_A_QUOTE = re.compile(r"\s*(?:\||DCGM_(?:EXP|FI)_|# )")
+OWN_JSON = re.compile(r'"(?:DCGM (?:GPU )?Diagnostic|Overall Health)"\s*:')
 
 
 @parser("dcgm_log", SIGNATURE)

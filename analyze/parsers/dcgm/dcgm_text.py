@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from ...base.lazy_regex import lazy
 from ...tables.diagnostics import DcgmResult
 from ...tables.schema import Row
 from .. import parser
@@ -16,10 +15,10 @@ SIGNATURE = (
     rf"^[ \t]*\| (?:[A-Za-z][\w /]* +\| {STATUS}(?: - (?:All|GPU)| *\|)| *\| GPU ?\d+: {STATUS}"
     r"|(?:Warning|Error)(?:: GPU ?\d+ +\| | +\| GPU \d))"
 )
-TABLE_ROW = lazy(r"\| ([^|]*)\| ([^|]*)\|?")
-RESULT = lazy(rf"(?:([A-Za-z]+) ?(\d{{1,3}}): )?{STATUS}(?: - (All|GPUs?:? [\d, ]+))?")
+TABLE_ROW = re.compile(r"\| ([^|]*)\| ([^|]*)\|?")
+RESULT = re.compile(rf"(?:([A-Za-z]+) ?(\d{{1,3}}): )?{STATUS}(?: - (All|GPUs?:? [\d, ]+))?")
 # Other programs print tables of Pass and Fail too.
-DCGM_WORDS = lazy(
+DCGM_WORDS = re.compile(
     r"DCGM|Diagnostic +\| Result|(?:Pass|Fail|Warn|Skip) - (?:All|GPU)|\| (?:GPU ?\d|Warning: GPU)"
     r"|Deployment +-|NVML Library|Persistence Mode|Page Retirement|Inforom|\| software "
 )

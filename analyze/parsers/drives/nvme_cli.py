@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from ...base.lazy_regex import lazy
 from ...base.values import Fields, integer, name
 from ...tables.drives import DriveLoggedError, DriveReading
 from ...tables.schema import Row
@@ -30,8 +29,8 @@ COLUMNS = {
     "media_errors": "media_errors",
     "num_err_log_entries": "error_log_entries",
 }
-HEADING = lazy(r"(?:Smart Log|Error Log Entries) for (?:NVME )?device: ?(?:/dev/)?(\w+)")
-COMMAND = lazy(r"\bnvme (?:smart|error)-log ")
+HEADING = re.compile(r"(?:Smart Log|Error Log Entries) for (?:NVME )?device: ?(?:/dev/)?(\w+)")
+COMMAND = re.compile(r"\bnvme (?:smart|error)-log ")
 ZERO_CELSIUS_K = 273
 
 

@@ -1,8 +1,8 @@
 """The self-test and error logs in smartctl's text."""
 
+import re
 from collections.abc import Iterator
 
-from ...base.lazy_regex import lazy
 from ...base.values import integer
 from ...tables.drives import DriveLoggedError, DriveSelfTest
 
@@ -15,13 +15,13 @@ LOG_SIGNATURE = (
     r"|Error \d+ (?:\[\d+\] )?occurred at disk power-on|Num +ErrCount +SQId"
 )
 # After the status come the share left to test (ATA) or the segment (SAS), then the hours.
-SELF_TEST = lazy(
+SELF_TEST = re.compile(
     rf"#? ?\d\d? (?P<test>{TEST_NAME}) (?P<status>[A-Z]\D*?)"
     r" ?(?:\d?\d0%|(?:-|\d+)(?= \d+ \S+ \[))? (?P<hours>\d+) "
 )
-ATA_ERROR_AGE = lazy(r"Error \d+ (?:\[\d+\] )?occurred at disk power-on lifetime: (\d+)")
-ATA_ERROR = lazy(r"[0-9a-f]{2} [0-9a-f -]{17,40} (Error: [A-Z].*)")
-NVME_ERROR = lazy(
+ATA_ERROR_AGE = re.compile(r"Error \d+ (?:\[\d+\] )?occurred at disk power-on lifetime: (\d+)")
+ATA_ERROR = re.compile(r"[0-9a-f]{2} [0-9a-f -]{17,40} (Error: [A-Z].*)")
+NVME_ERROR = re.compile(
     r"\d+ \d+ (?:\d+|-) (?:0x[0-9a-f]{4}|-) (?P<status>0x[0-9a-f]{4}) \S+ \S+ \S+ \S+ ?(?P<said>.*)"
 )
 LONGEST_ROW = 200

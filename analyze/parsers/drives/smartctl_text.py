@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from ...base.lazy_regex import lazy
 from ...base.values import Converter, Fields, integer, name
 from ...tables.drives import DriveReading, SmartAttribute
 from ...tables.schema import Row
@@ -20,20 +19,20 @@ SIGNATURE = (
     r"|Elements in grown defect list:|Error counter log:|Smartctl open device"
     rf"|{LOG_SIGNATURE})"
 )
-ATTRIBUTE = lazy(
+ATTRIBUTE = re.compile(
     r"(?P<id>\d{1,3})\s+(?P<name>\S+)\s+(?P<flags>0x[0-9a-f]{4}|[POSRCK+-]{6,7})\s+"
     r"(?P<value>[\d-]+)\s+[\d-]+\s+(?P<threshold>[\d-]+)\s+"
     r"(?:(?P<type>Pre-fail|Old_age)\s+\S+\s+)?(?P<failed>\S+)\s+(?P<raw>\S.*)"
 )
 # The last of seven columns in a SAS error table counts uncorrected errors.
-SAS_ERRORS = lazy(r"(?:read|write|verify):(?:\s+\S+){6}\s+(\d+)\s*$")
-TOOL_ERROR = lazy(
+SAS_ERRORS = re.compile(r"(?:read|write|verify):(?:\s+\S+){6}\s+(\d+)\s*$")
+TOOL_ERROR = re.compile(
     r"Smartctl open device.*failed|Unable to detect device type|Device is in (STANDBY|SLEEP)"
     r"|SMART support is:\s+(Unavailable|Disabled)|Read .*SMART.* failed"
     r"|please (try adding|specify)",
     re.IGNORECASE,
 )
-COMMAND = lazy(r"\bsmartctl[ _]-|\bsmartctl /dev")
+COMMAND = re.compile(r"\bsmartctl[ _]-|\bsmartctl /dev")
 # `smartctl -H` names the NVMe warning bits, from the lowest up, and prints no value.
 WARNING_LINES = (
     "- available spare has fallen",

@@ -1,8 +1,8 @@
 """The drive that a smartd mail names. Its warnings are log patterns."""
 
+import re
 from collections.abc import Iterator
 
-from ...base.lazy_regex import lazy
 from ...base.linear_regex import linear
 from ...base.values import name
 from ...tables.drives import DriveReading
@@ -10,7 +10,7 @@ from .. import parser
 from ..document import Document
 
 # Only a RAID card's bracket is part of a drive's name; `[SAT]` is not.
-DEVICE = lazy(r"Device: (/dev/[\w/.:-]+(?: \[\w+_disk[^\]]{0,20}\])?)")
+DEVICE = re.compile(r"Device: (/dev/[\w/.:-]+(?: \[\w+_disk[^\]]{0,20}\])?)")
 IDENTITY = r"^[\s>]*(?:\[([^\]]+)\], .*?|([^,]+), )S/N: ?([^,]+)(?:.*?FW:([^,]+))?"
 
 

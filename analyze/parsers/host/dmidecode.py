@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ...base.lazy_regex import lazy
 from ...base.values import name, pci_address
 from ...tables.chassis import SystemSlot
 from ...tables.parts import PartSighting
@@ -24,15 +23,15 @@ TITLES = {
     *("Base Board Information", "Chassis Information", "Memory Device", "System Slot Information"),
 }
 # What makers leave in the fields that they never filled.
-UNFILLED = lazy(
+UNFILLED = re.compile(
     r"to be filled.*|default string|not (specified|provided|available|applicable|present|settable)"
     r"|none|no dimm|no module installed|empty|o\.?e\.?m\.?|invalid|undefined|0?123456789\d*|f{6,}"
     r"|(system|chassis|base ?board) (product name|serial number|manufacturer|version)"
     r"|(dimm\w*_)?(sernum|serialnum|partnum|manufacturer)\w*",
     re.IGNORECASE,
 )
-TOOL_ERROR = lazy(r"Permission denied|No SMBIOS nor DMI entry point|Operation not permitted")
-NO_BUS = lazy(r":ff:(1f|00)\.|^ffff:")
+TOOL_ERROR = re.compile(r"Permission denied|No SMBIOS nor DMI entry point|Operation not permitted")
+NO_BUS = re.compile(r":ff:(1f|00)\.|^ffff:")
 
 
 class _Structure(NamedTuple):

@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from ...base.lazy_regex import lazy
 from ...tables.schema import Row
 from ...tables.upkeep import HostSetting
 from .. import parser
@@ -17,7 +16,7 @@ POLICY = r"^(?:-P |:)INPUT (ACCEPT|DROP)|^Chain INPUT \(policy (ACCEPT|DROP)"
 HOOK = r"^\s*type filter hook input [^;]*;(?: policy (accept|drop))?"
 DROPS = ("DROP", "REJECT")
 ENDS = ("ACCEPT", "RETURN", "LOG", "NFLOG", "MARK", "CONNMARK", "TCPMSS")
-LISTED_RULE = lazy(r"\s*(?:\d+[KMGT]? +){0,3}([A-Za-z][\w-]*) +\w+ +-[-f] ")
+LISTED_RULE = re.compile(r"\s*(?:\d+[KMGT]? +){0,3}([A-Za-z][\w-]*) +\w+ +-[-f] ")
 
 
 @dataclass

@@ -1,12 +1,12 @@
 """Small files from /proc, /sys and /etc, each under a `==> PATH <==` line as `tail -v` prints."""
 
+import re
 from collections.abc import Iterator
 from datetime import datetime
 from functools import cache
 from typing import Annotated, Any, NamedTuple
 
 from ....rules import catalog
-from ...base.lazy_regex import lazy
 from ...base.linear_regex import linear_set
 from ...base.values import utc_time
 from ...tables.schema import IDENTIFYING, Row, table
@@ -27,7 +27,7 @@ class FileLine(NamedTuple):
 
 KIND = "host_files"
 LONGEST_TEXT = 2000
-HEADING = lazy(r"==> (?:sampled (?P<time>\S+)|(?P<path>/.*)) <==")
+HEADING = re.compile(r"==> (?:sampled (?P<time>\S+)|(?P<path>/.*)) <==")
 
 
 @cache

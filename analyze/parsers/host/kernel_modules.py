@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from ...base.lazy_regex import lazy
 from ...base.values import Fields
 from ...tables.schema import Row
 from ...tables.upkeep import KernelModule
@@ -14,13 +13,13 @@ PROC_MODULE = r"^(\w{1,60}) \d+ -?\d+ \S+ (?:Live|Loading|Unloading) 0x"
 LSMOD_HEADER = r"^Module +Size +Used by"
 LSMOD_ROW = r"^(\w{1,60}) +\d{4,} +-?\d+(?: +[\w,\[\]]+)? *$"
 GPU_MODULE_ROW = r"^(?:nvidia\w*|nouveau) +\d{4,} +\d+(?: +[\w,]+)? *$"  # What grep leaves.
-MODINFO_FIELD = lazy(r"(filename|version|vermagic|name): +(\S+)")
+MODINFO_FIELD = re.compile(r"(filename|version|vermagic|name): +(\S+)")
 # DKMS 3 writes `name/version`, and DKMS 2 `name, version`.
 DKMS = (
     r"^([\w.-]{1,60})(?:/|, )(\d[\w.+~-]*)(?:, (\d[\w.+~-]*), \w+)?: (added|built|installed|broken)"
 )
 BUILD_LOG = r"^DKMS (?:\(\S+\) )?make\.log for (\S{1,60}?)[-/](\d+\.[\d.]+) for kernel (\S+)"
-BUILD_ERROR = lazy(r"make(?:\[\d+\])?: \*\*\* |# exit code: [1-9]")
+BUILD_ERROR = re.compile(r"make(?:\[\d+\])?: \*\*\* |# exit code: [1-9]")
 
 
 @parser(

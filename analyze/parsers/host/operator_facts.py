@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
 from ...base.errors import InquestError
-from ...base.lazy_regex import lazy
 from ...tables.schema import IDENTIFYING, Row, table
 from ...tables.sources import ParseIssue
 from .. import parser
@@ -24,11 +23,11 @@ RESULTS = {
 }
 HEADER = rf"^[ \t]*\[\[[ \t]*({'|'.join(RESULTS)})[ \t]*\]\]"
 # Strings and comments are matched too, so that a header quoted in a note is not taken for one.
-TOKEN = lazy(
+TOKEN = re.compile(
     rf"{HEADER}|'''.*?'''|\"\"\"(?:\\.|[^\\])*?\"\"\"|\"(?:\\.|[^\"\\\n])*\"|'[^'\n]*'|#[^\n]*",
     re.MULTILINE | re.DOTALL,
 )
-ADDRESS = lazy(r"(?:pci:)?(?:0*([0-9a-f]{4,8}):)?([0-9a-f]{2}:[0-9a-f]{2})(\.[0-7])?")
+ADDRESS = re.compile(r"(?:pci:)?(?:0*([0-9a-f]{4,8}):)?([0-9a-f]{2}:[0-9a-f]{2})(\.[0-7])?")
 
 
 @table("operator_fact")

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 from typing import Annotated, NamedTuple
 
-from ...base.lazy_regex import lazy
 from ...base.values import plausible, utc_time
 from ...tables.schema import Row, table
 from ...tables.sources import Line
@@ -16,8 +15,8 @@ from .package_names import RPM, driver_version, kernel_release
 
 DPKG = r"^(\d{4}-\d\d-\d\d \d\d:\d\d:\d\d) (install|upgrade) ([a-z0-9][^\s:]*)(?::\w+)? (\S+) (\S+)"
 APT_START = r"^Start-Date: (\d{4}-\d\d-\d\d) +(\d\d:\d\d:\d\d)"
-APT_LIST = lazy(r"(Install|Upgrade|Downgrade): ")
-APT_ITEM = lazy(r" ([^\s:,]{1,100})(?::\w+)? \(([^\s,()]+)(?:, ([^\s()]+))?\)")
+APT_LIST = re.compile(r"(Install|Upgrade|Downgrade): ")
+APT_ITEM = re.compile(r" ([^\s:,]{1,100})(?::\w+)? \(([^\s,()]+)(?:, ([^\s()]+))?\)")
 # dnf writes the old package as "Upgraded", and yum the new one as "Updated".
 DNF = (
     r"^(?:(\d{4}-\d\d-\d\dT\S+) [A-Z]+|[A-Z][a-z]{2} \d\d \d\d:\d\d:\d\d) "

@@ -1,23 +1,23 @@
 """What a package's name and version say about a kernel or the NVIDIA driver."""
 
-from ...base.lazy_regex import lazy
+import re
 
 # name-[epoch:]version-release.arch, with the epoch in front as yum printed it.
-RPM = lazy(
+RPM = re.compile(
     r"(?:\d+:)?(?P<name>[\w+.-]{1,100})-(?:\d+:)?(?P<version>[\w.+~^]{1,60}-[\w.+~^]{1,80})"
     r"\.(?P<arch>x86_64|aarch64|ppc64le|i686|noarch)"
 )
-DEB_KERNEL = lazy(
+DEB_KERNEL = re.compile(
     r"(?:linux-image(?:-unsigned)?|(?:pve|proxmox)-kernel)-(\d+\.\d+\.\d+[\w.+~-]*?)"
     r"(?:-unsigned|-signed)?"
 )
-RPM_KERNEL = lazy(r"kernel(?:-(?:uek|ml|lt|rt))?(?P<pages>-64k)?(?:-core)?")
+RPM_KERNEL = re.compile(r"kernel(?:-(?:uek|ml|lt|rt))?(?P<pages>-64k)?(?:-core)?")
 # Packages that carry the driver's own version. Container tools and settings do not.
-DRIVER = lazy(
+DRIVER = re.compile(
     r"(?:cuda-drivers|a?kmod-nvidia|libnvidia-compute|nvidia-(?:driver|dkms|open|headless|utils"
     r"|kernel-(?:source|dkms|open-dkms))|xorg-x11-drv-nvidia)(?:-[\w.-]*)?"
 )
-DRIVER_VERSION = lazy(r"(?:\d+:)?(\d{3}\.\d+(?:\.\d+)?)")
+DRIVER_VERSION = re.compile(r"(?:\d+:)?(\d{3}\.\d+(?:\.\d+)?)")
 
 
 def kernel_release(name: str, version: str, arch: str | None = None) -> str | None:

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from ...base.lazy_regex import lazy
 from ...tables.schema import Row
 from ...tables.upkeep import InstalledPackage, KernelModule, KernelSighting
 from .. import parser
@@ -20,7 +19,7 @@ BOOT_LISTING = rf"(?:^|[^>][ \t])(?:/boot/)?vmlinu[xz]-{RELEASE}[ \t]*$"
 BOOT_ENTRY = rf"^[ \t]*linux(?:16|efi)?[ \t]+\S*/vmlinu[xz]-{RELEASE}"
 UNAME = rf"^(?:uname: )?Linux \S+ {RELEASE} #\d"
 BACKUPS = (".old", ".bak", ".dpkg-new", ".dpkg-tmp", ".efi.signed")
-PREBUILT = lazy(r"linux-modules-(nvidia)-\d+(?:-server)?(?:-open)?-(\d+\.\d+\.\d+-.*)")
+PREBUILT = re.compile(r"linux-modules-(nvidia)-\d+(?:-server)?(?:-open)?-(\d+\.\d+\.\d+-.*)")
 
 
 @parser("packages", f"{DPKG}|{APT}|{RPM_LINE}")

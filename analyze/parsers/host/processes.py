@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from typing import Annotated, NamedTuple
 
-from ...base.lazy_regex import lazy
 from ...base.values import integer, name
 from ...tables.schema import IDENTIFYING, Row, table
 from ...tables.sources import Line
@@ -25,7 +24,7 @@ class ProcessState(NamedTuple):
 
 
 HEADING = r"(?:\S+ +){0,4}PID +(?:\S+ +){0,9}STAT +(?:\S+ +){0,6}(?:COMMAND|CMD)$"
-LONG_START = lazy(r"\b[A-Z][a-z]{2} [A-Z][a-z]{2} +\d+ [\d:]{8} \d{4}|\b[A-Z][a-z]{2} \d\d\b")
+LONG_START = re.compile(r"\b[A-Z][a-z]{2} [A-Z][a-z]{2} +\d+ [\d:]{8} \d{4}|\b[A-Z][a-z]{2} \d\d\b")
 
 
 @parser("process_list", rf"^ *{HEADING}")

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from ...base.lazy_regex import lazy
 from ...base.values import number as decimal
 from ...tables.load import DiskSample, HostSample
 from ...tables.schema import Row
@@ -18,8 +17,8 @@ SIGNATURE = (
     r'|"sysstat"\s*:'
 )
 HEADINGS = {"%iowait", "tps", "r/s", "w/s", "%util", "swpd", "pswpin/s", "kbmemfree"}
-SAR_TIME = lazy(r"\d\d[:.]\d\d[:.]\d\d|\d\d時\d\d分\d\d秒")
-FIGURE = lazy(r"-?[\d.,]+[kKMGT%]?")
+SAR_TIME = re.compile(r"\d\d[:.]\d\d[:.]\d\d|\d\d時\d\d分\d\d秒")
+FIGURE = re.compile(r"-?[\d.,]+[kKMGT%]?")
 PAGE_KIB = 4
 Cells = dict[str, str]
 

@@ -1,14 +1,13 @@
 """The time of each row of iostat -t, vmstat -t and sar."""
 
+import re
 from datetime import date, datetime, time, timedelta
-
-from ...base.lazy_regex import lazy
 
 DATE = r"(\d{4}|\d\d?)([-/.])(\d\d?)[-/.](\d{4}|\d\d?)"
 TIME = r"(\d\d)[:.時](\d\d)[:.分](\d\d)秒?(?: ([AP])M)?"
-BANNER = lazy(rf"Linux \S+ \(\S*\)\s+{DATE}\s")
-STAMP = lazy(rf"(?:^| ){DATE}[ T]{TIME}(?:[+-]\d{{4}})?$")
-ROW_TIME = lazy(rf"{TIME}\s")
+BANNER = re.compile(rf"Linux \S+ \(\S*\)\s+{DATE}\s")
+STAMP = re.compile(rf"(?:^| ){DATE}[ T]{TIME}(?:[+-]\d{{4}})?$")
+ROW_TIME = re.compile(rf"{TIME}\s")
 
 
 class Clock:

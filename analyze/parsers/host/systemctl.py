@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from ...base.lazy_regex import lazy
 from ...base.values import Fields
 from ...tables.schema import Row
 from ...tables.sources import ParseIssue
@@ -22,8 +21,8 @@ NO_SYSTEMD = r"^System has not been booted with systemd"
 ACTIVE = rf"^\s*Active: {STATE}(?: \(([a-z-]+)\))?(?: \(Result: ([\w-]+)\))?"
 SHOWN = {"Id": "name", "ActiveState": "state", "SubState": "sub_state", "UnitFileState": "enabled"}
 
-HEADING = lazy(rf"{MARK}{UNIT}(?: - .*)?\s*$")
-LOADED = lazy(r"\s*Loaded: (\S+)(?: \([^;]*; ([a-z-]+))?")
+HEADING = re.compile(rf"{MARK}{UNIT}(?: - .*)?\s*$")
+LOADED = re.compile(r"\s*Loaded: (\S+)(?: \([^;]*; ([a-z-]+))?")
 
 
 @parser(

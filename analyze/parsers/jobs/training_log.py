@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import Annotated, NamedTuple
 
-from ...base.lazy_regex import lazy
 from ...base.values import integer, pci_address, plausible
 from ...tables.schema import IDENTIFYING, Row, table
 from ...tables.sources import Line
@@ -66,20 +65,20 @@ class JobRank(NamedTuple):
 
 KIND = "job_log"
 STEP = r"iteration +(\d{1,12})/ *(\d{1,12}) \|"
-STAMP = lazy(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d(?:[.,]\d{1,6})?")
+STAMP = re.compile(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d(?:[.,]\d{1,6})?")
 # The prefixes of torchrun, srun --label and pdsh.
-RANK_PREFIX = lazy(r"\[(?:rank|default)(\d{1,7})\]|^ *(\d{1,7}): ")
-HOST_PREFIX = lazy(r"([A-Za-z][\w.-]*): ")
+RANK_PREFIX = re.compile(r"\[(?:rank|default)(\d{1,7})\]|^ *(\d{1,7}): ")
+HOST_PREFIX = re.compile(r"([A-Za-z][\w.-]*): ")
 NUMBER = r"\d{1,15}(?:\.\d+)?(?:[eE][+-]?\d{1,3})?"
 SIZE = r" *(\d{1,15}) +\d+ +(?:u?int|b?float|half|double|char|f8e)\w*(?: +[a-z]+)?"
 # Older versions print no root, and a long time is a whole number too.
 ROOT = r"(?: +(?:-1|\d{1,7}(?=$|[^\s\d.]| +[\d.]+ +\d+\.\d+ +\d+\.\d+ )))?"
 HALF = rf" +({NUMBER}) +(\d{{1,9}}\.\d+) +(\d{{1,9}}\.\d+) +(N/A|{NUMBER})"
-LAUNCHER = lazy(r"\[\d+,\d+\]<stdout>:|^ *\d+: ")
-LISTED_RANK = lazy(
+LAUNCHER = re.compile(r"\[\d+,\d+\]<stdout>:|^ *\d+: ")
+LISTED_RANK = re.compile(
     r"# +Rank +(\d{1,7}) (?:Group +\d+ )?Pid +(\d{1,9}) on +(\S+) device +(\d{1,4}) \[(\S*)\]"
 )
-JOINED_RANK = lazy(
+JOINED_RANK = re.compile(
     r"(?<![\w.-])([\w.-]+):(\d{1,9}):\d+ \[\d+\] NCCL INFO (?:\w+ )?comm \w+ rank (\d{1,7}) "
     r"nranks \d+ cudaDev (\d{1,4})(?: nvmlDev \d+)?(?: busId ([0-9a-f]{1,12}))?"
 )

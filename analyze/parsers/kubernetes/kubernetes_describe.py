@@ -6,7 +6,6 @@ from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from typing import NamedTuple
 
-from ...base.lazy_regex import lazy
 from ...base.linear_regex import linear
 from ...base.values import Fields, integer, plausible, utc_time
 from ...tables.kubernetes import UNNAMED, KubernetesEvent, KubernetesNode, KubernetesPod
@@ -39,9 +38,9 @@ SIGNATURE = (
     r"|^[ \t]*Ready[ \t]+(True|False|Unknown)[ \t]+[A-Z][a-z]{2}, \d"
     rf"|^[ \t]*(Normal|Warning)[ \t]+([A-Z]\w+[ \t]+{SEEN}|FailedScheduling)[ \t]"
 )
-KEY = lazy(r"([\w./+-]+(?:[ -][A-Za-z]+){0,3}):(?:\s+(.*))?")
+KEY = re.compile(r"([\w./+-]+(?:[ -][A-Za-z]+){0,3}):(?:\s+(.*))?")
 DATE = r"[A-Z][a-z]{2}, \d\d [A-Z][a-z]{2} \d{4} [\d:]{8} [+-]\d{4}"
-CONDITION = lazy(rf"(\w+)\s+(True|False|Unknown)\s+({DATE})\s+({DATE})\s+(\S+)\s*(.*)")
+CONDITION = re.compile(rf"(\w+)\s+(True|False|Unknown)\s+({DATE})\s+({DATE})\s+(\S+)\s*(.*)")
 HEADINGS = {
     *("Labels", "Annotations", "Taints", "Capacity", "Allocatable", "System Info", "Conditions"),
     *("Allocated resources", "Non-terminated Pods", "Events", "Init Containers", "Containers"),

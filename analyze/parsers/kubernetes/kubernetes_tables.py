@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from ...base.lazy_regex import lazy
 from ...base.linear_regex import linear
 from ...tables.kubernetes import UNNAMED, KubernetesEvent, KubernetesNode, KubernetesPod
 from ...tables.schema import Row
@@ -35,11 +34,11 @@ EVENT = (
     rf"{START}(?P<seen>{SEEN})[ \t]+(?P<type>Normal|Warning)[ \t]+(?P<reason>\w+)[ \t]+"
     r"(?:(?P<kind>[\w.]+)/(?P<name>\S+)|(?P<only_kind>Pod|Node) )(?P<rest>.*)"
 )
-WIDE_EVENTS = lazy(r"(?P<message>MESSAGE) +(?P<first>FIRST SEEN) +(?P<count>COUNT)")
-ADDRESS = lazy(r"<none>|[\d.]{7,15}|[0-9a-f]*:[0-9a-f:]+")
+WIDE_EVENTS = re.compile(r"(?P<message>MESSAGE) +(?P<first>FIRST SEEN) +(?P<count>COUNT)")
+ADDRESS = re.compile(r"<none>|[\d.]{7,15}|[0-9a-f]*:[0-9a-f:]+")
 PHASES = {"Running": "Running", "Pending": "Pending", "Completed": "Succeeded"}
 # The column shows a container's last exit in place of the pod's state.
-ENDINGS = lazy(r"Error|OOMKilled|ContainerCannotRun|StartError|(ExitCode|Signal):\d+")
+ENDINGS = re.compile(r"Error|OOMKilled|ContainerCannotRun|StartError|(ExitCode|Signal):\d+")
 
 
 @parser(KIND, re.sub(r"\(\?P<\w+>", "(?:", f"{POD}|{NODE}|{EVENT}"))

@@ -1,12 +1,12 @@
 """kubectl's YAML as the same nodes that its JSON gives."""
 
+import re
 from collections.abc import Iterator
 
-from ...base.lazy_regex import lazy
 from ...tables.sources import ParseIssue
 from ..document import Document, Node
 
-TOP_LINE = lazy(r"[a-z]\w*:(?: |$)|- ")
+TOP_LINE = re.compile(r"[a-z]\w*:(?: |$)|- ")
 PLAIN_VALUES = {"null": None, "~": None, "": None, "true": True, "false": False}
 DEEPEST = 50
 

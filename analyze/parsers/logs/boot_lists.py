@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 from typing import Annotated, NamedTuple
 
-from ...base.lazy_regex import lazy
 from ...base.values import plausible
 from ...tables.schema import Row, table
 from ...tables.sources import Line
@@ -31,7 +30,7 @@ class BootRecord(NamedTuple):
 STAMP = r"\S+ (\d{4}-\d\d-\d\d \d\d:\d\d:\d\d) ([A-Za-z]+|[+-]\d+)"
 JOURNAL_BOOT = rf"^ *(-\d{{1,4}}|0) [0-9a-f]{{32}} {STAMP}\W{{1,3}}{STAMP}"
 LAST_RECORD = r"^(reboot +system boot|shutdown +system down) +(\S+)"
-LAST_STAMP = lazy(
+LAST_STAMP = re.compile(
     r"(?P<iso>\d{4}-\d\d-\d\dT[\d:]{8}[+-][\d:]{4,5})"
     r"|[A-Z][a-z]{2} (?P<day>[A-Z][a-z]{2} +\d\d? \d\d:\d\d)(?P<seconds>:\d\d)?(?P<year> \d{4})?"
 )

@@ -10,7 +10,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ....rules import catalog
-from ...base.lazy_regex import lazy
 from ...inputs.text import QUOTED_CHARACTERS, Chunk
 from ...inputs.threads import in_parallel
 from ...tables.logs import LogContext, LogExtent, LogHit
@@ -33,7 +32,7 @@ SIGNATURE = (
     r"|\bXid \(PCI:|NVRM: (Xid|GPU|API|RmInit|loading|The NVIDIA)"
 )
 SERVICE_SIGNATURE = rf"^(\S+ +\d+ [\d:]{{8}}|\S+T[\d:]{{8}}\S*) \S+ [\w.-]+\[\d+\]: |{JOURNAL_JSON}"
-STAMPED = lazy(r".{0,60}(\d\d:\d\d|\d\.\d{6})|\d+,\d+,\d+,", re.ASCII)
+STAMPED = re.compile(r".{0,60}(\d\d:\d\d|\d\.\d{6})|\d+,\d+,\d+,", re.ASCII)
 # What people grep a log for.
 SOUGHT = r"(?i)nvrm|nvidia|xid|error|fail|aer:|^\s*$"
 SECTIONS = (

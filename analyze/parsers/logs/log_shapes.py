@@ -4,6 +4,7 @@ Lines that differ only in hexadecimal digits have one shape. One line of each sh
 full, and the others are cut where it was.
 """
 
+import re
 from functools import cache
 from typing import NamedTuple
 
@@ -11,13 +12,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import stringzilla
 
-from ...base.lazy_regex import lazy
 from ...base.linear_regex import linear
 from .log_patterns import Keywords, Pattern, patterns
 from .text_spans import Cutter, Span, packed
 
 TO_SHAPE = bytes.maketrans(b"123456789abcdef", b"0" * 15)
-CLOCK = lazy(
+CLOCK = re.compile(
     rb"(?<![\d:])(?P<wall>\d\d:\d\d:\d\d)(?:[.,]\d+)?(?!:)|^(?P<epoch>\d{10})\.\d{6}\b"
     rb"|(?:^|(?<=\[)) *+(?P<uptime>\d{1,9}\.\d{3,9})(?:\]| <[ \d.]*>\])"
 )

@@ -10,7 +10,6 @@ from itertools import permutations
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...base.lazy_regex import lazy
 from ...base.linear_regex import linear
 from ...inputs.text import Chunk
 from ...tables.metrics import MetricSample, MetricSeries
@@ -46,7 +45,7 @@ SIGNATURE = (
 HEADER = rf"^{ANY_TIME}([,;\t])|([,;\t]){ANY_TIME}(?:[,;\t]|$)"
 READING = r"^\s*(?P<number>[+-]?\d[\d,]*(?:\.\d+)?(?:[eE][+-]?\d{1,3})?|NaN) ?(?P<unit>[^\d.]*)$"
 BLANK = pa.array(["", "null", "undefined", "-"])
-UNIT = lazy(r"([nµumkKMGTP]i?)(B|b|B/s|b/s|W|Wh|J|Hz|s)")
+UNIT = re.compile(r"([nµumkKMGTP]i?)(B|b|B/s|b/s|W|Wh|J|Hz|s)")
 POWERS = {"n": -3, "µ": -2, "u": -2, "m": -1, "k": 1, "K": 1, "M": 2, "G": 3, "T": 4, "P": 5}
 WORDS = {
     "K": (1e3, ""),

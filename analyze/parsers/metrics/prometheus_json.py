@@ -6,6 +6,7 @@ samples goes to Arrow as text. A chunk may end anywhere.
 
 import itertools
 import json
+import re
 from collections.abc import Iterable, Iterator, Sequence
 
 import pyarrow as pa
@@ -13,7 +14,6 @@ import pyarrow.compute as pc
 import stringzilla
 from pyarrow import csv
 
-from ...base.lazy_regex import lazy
 from ...inputs.text import Chunk
 from ...inputs.threads import in_parallel
 from ...tables.metrics import MetricSample, MetricSeries
@@ -29,10 +29,10 @@ NO_ANSWER = (
     r'"resultType"\s*:\s*"(matrix|vector)"\s*,\s*"result"\s*:\s*\[\s*\]'
     r'|"status"\s*:\s*"error"\s*,\s*"errorType"'
 )
-OPENING = lazy(
+OPENING = re.compile(
     rb'"metric"\s*+:\s*+(\{(?:[^"{}]++|"(?:[^"\\]++|\\.)*+")*+\})\s*+,\s*+"values?"\s*+:\s*+\['
 )
-LIST_KEY = lazy(rb'"([\w:]+)"\s*+:\s*+\[\s*+\{\s*+\Z')
+LIST_KEY = re.compile(rb'"([\w:]+)"\s*+:\s*+\[\s*+\{\s*+\Z')
 PAIR = rf"^(?P<stamp>{NUMBER}),(?P<value>{NUMBER}|NaN|[+-]?Inf)$"
 PUNCTUATION = b'[" \t\n'
 TO_LINES = bytes.maketrans(b"]", b"\n")

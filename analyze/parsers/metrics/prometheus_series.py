@@ -7,7 +7,6 @@ from typing import NamedTuple
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...base.lazy_regex import lazy
 from ...base.values import integer, name, pci_address
 from ...inputs.text import QUOTED_CHARACTERS
 from ...tables.gpus import GpuSighting
@@ -19,8 +18,8 @@ from .prometheus_landmarks import Quote
 
 KIND = "metrics"
 NUMBER = r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d{1,3})?"
-LABEL = lazy(r'(?<![\w.])"?([\w.]+)"?\s*=\s*"((?:[^"\\]|\\.)*+)"')
-ESCAPE = lazy(r"\\(.)")
+LABEL = re.compile(r'(?<![\w.])"?([\w.]+)"?\s*=\s*"((?:[^"\\]|\\.)*+)"')
+ESCAPE = re.compile(r"\\(.)")
 GPU_METRICS = ("DCGM_", "dcgm_")
 HOST_LABELS = ("Hostname", "hostname")
 # Seconds stay below this until the year 5138, and milliseconds passed it in 1973.

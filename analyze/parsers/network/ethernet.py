@@ -3,14 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from ...base.lazy_regex import lazy
 from ...tables.network import OpticReading
 from ...tables.schema import Row
 from .. import parser
 from ..document import Document
 from .port_fields import PortBlock, counter, named_in, rate_gbps
 
-QUEUE = lazy(r"queue|^(rx|tx|ch)\d")
+QUEUE = re.compile(r"queue|^(rx|tx|ch)\d")
 OPTIC_MEASURES = {
     "Module temperature": r"Module temperature",
     "Laser rx power": r"(Receiver|Rcvr) signal av\w+ optical power",

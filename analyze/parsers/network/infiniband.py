@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from ...base.lazy_regex import lazy
 from ...tables.network import UNNAMED_PORT, NetPort
 from ...tables.schema import Row
 from ...tables.sources import ParseIssue
@@ -11,8 +10,8 @@ from .. import parser
 from ..document import Document
 from .port_fields import PortBlock, counter, rate_gbps, rdma_name
 
-DEVICE = lazy(r"(?:CA|Infiniband device) '([^']+)'(?: port (\d+) status)?|hca_id:\s+(\S+)")
-PORT = lazy(r"Port (\d+):$|port:\s+(\d+)$")
+DEVICE = re.compile(r"(?:CA|Infiniband device) '([^']+)'(?: port (\d+) status)?|hca_id:\s+(\S+)")
+PORT = re.compile(r"Port (\d+):$|port:\s+(\d+)$")
 VANISHED = r"stat of IB device '([^']+)' failed"
 COLUMNS = {
     "state": "state",

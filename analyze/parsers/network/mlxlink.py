@@ -1,19 +1,19 @@
 """mlxlink, as text or JSON: a port's link, its transceiver and its error counts."""
 
+import re
 from collections.abc import Iterable, Iterator
 
-from ...base.lazy_regex import lazy
 from ...tables.network import OpticReading
 from ...tables.schema import Row
 from .. import parser
 from ..document import Document
 from .port_fields import PortBlock, counter, named_in, rate_gbps
 
-COUNTERS = lazy(
+COUNTERS = re.compile(
     r"Effective Physical (BER|Errors)|Symbol (BER|Errors)|Link (Down|Error Recovery) Counter"
 )
 NUMBER = r"-?\d{1,6}(?:\.\d+)?"
-WITH_LIMITS = lazy(rf"({NUMBER}(?:,{NUMBER}){{0,15}}) \[({NUMBER})\.\.({NUMBER})\]")
+WITH_LIMITS = re.compile(rf"({NUMBER}(?:,{NUMBER}){{0,15}}) \[({NUMBER})\.\.({NUMBER})\]")
 
 
 @parser("nic", r'"(Operational Info|Physical Counters and BER Info)" ?:')

@@ -6,21 +6,20 @@ from datetime import datetime
 from functools import lru_cache
 from typing import Any, Literal
 
-from ...base.lazy_regex import lazy
 from ...base.values import NO_VALUE, Converter, Fields, integer, name, pci_address, plausible
 from ...tables.gpus import UNNAMED_GPU, GpuProcess, GpuReading, GpuSighting, MigDevice
 from ...tables.schema import Row
 from ...tables.sources import ParseIssue
 from .gpu_fields import FIELDS, Field, Form, fields_at, version
 
-QUERY_ERROR = lazy(r"Unknown Error|GPU is lost|ERR!", re.IGNORECASE)
+QUERY_ERROR = re.compile(r"Unknown Error|GPU is lost|ERR!", re.IGNORECASE)
 # These take the place of any value, and say something of their own.
 TELLING_ERRORS = {
     "corrupted inforom": ("inforom_corrupt", True),
     "requires reset": ("recovery_action", "Reset"),
 }
-CSV_STAMP = lazy(r"\d{4}[/-]\d\d[/-]\d\d[ T]\d\d:\d\d:\d\d(\.\d{1,6})?")
-CTIME = lazy(r"(\w{3} +)?\w{3} +\d\d? \d\d:\d\d:\d\d \d{4}")
+CSV_STAMP = re.compile(r"\d{4}[/-]\d\d[/-]\d\d[ T]\d\d:\d\d:\d\d(\.\d{1,6})?")
+CTIME = re.compile(r"(\w{3} +)?\w{3} +\d\d? \d\d:\d\d:\d\d \d{4}")
 
 Outcome = Literal["value", "not_available", "unreadable"]
 
@@ -43,8 +42,8 @@ MIG_DEVICE: Columns = {
     "fb memory usage/total": ("memory_mib", integer),
     "shared fb memory usage/total": ("memory_mib", integer),
 }
-IN_PROCESSES = lazy(r"(?:compute )?processes(?:$|/(?:process info/|process id/)?(.*))")
-IN_MIG_DEVICE = lazy(r"(?:mig devices/)?mig device/(.*)")
+IN_PROCESSES = re.compile(r"(?:compute )?processes(?:$|/(?:process info/|process id/)?(.*))")
+IN_MIG_DEVICE = re.compile(r"(?:mig devices/)?mig device/(.*)")
 
 
 def local_time(stamp: str | None) -> datetime | None:

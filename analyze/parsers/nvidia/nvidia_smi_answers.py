@@ -4,7 +4,6 @@ import csv
 import re
 from collections.abc import Collection, Iterator
 
-from ...base.lazy_regex import lazy
 from ...base.linear_regex import linear
 from ...tables.sources import ParseIssue
 from ..document import Document
@@ -29,14 +28,14 @@ HEADER = (
 COMMAND = (
     r"--query-(?:gpu|remapped-rows|retired-pages|compute-apps)[= ][\"']?([\w.]+(?:, ?[\w.]+)*)"
 )
-LONE_VALUE = lazy(
+LONE_VALUE = re.compile(
     r"P\d+|None|(Drain and )?Reset|Reboot"
     r"|-?\d[\w.:]*( \S{1,3})?|\[.*\]|N/A|(Not )?Active"
     r"|Yes|No|(En|Dis)abled|Completed|In Progress"
 )
-ASIDE = lazy(r"Unable to determine|WARNING: |#+$")  # These may come between rows.
+ASIDE = re.compile(r"Unable to determine|WARNING: |#+$")  # These may come between rows.
 SHORT_TITLE = r"[A-Za-z_]+(?: [A-Za-z_]+)?"
-FOREIGN_HEADER = lazy(rf"(?i)(?!.*recovery){SHORT_TITLE}(?:, {SHORT_TITLE})+\s*")
+FOREIGN_HEADER = re.compile(rf"(?i)(?!.*recovery){SHORT_TITLE}(?:, {SHORT_TITLE})+\s*")
 
 Record = tuple[int, list[str]]
 

@@ -2,8 +2,6 @@
 
 import re
 
-from ...base.lazy_regex import lazy
-
 ADDRESS = r"[0-9A-F]{8}:[0-9A-F]{2}:[0-9A-F]{2}\.\d"
 UUID = r"GPU-[0-9a-f]{8}-[0-9a-f-]{27}"
 STAMP = r"\d{4}/\d\d/\d\d \d\d:\d\d:\d\d\.\d{3}"
@@ -45,7 +43,7 @@ SHAPES = {
     "clocks_event_reasons.active": r"0x0{12}[0-9A-F]{3}[0-68-9A-E]",
 }
 SHAPE_NAMES = ("", *SHAPES)
-ANY_SHAPE = lazy("|".join(f"({shape})" for shape in SHAPES.values()))
+ANY_SHAPE = re.compile("|".join(f"({shape})" for shape in SHAPES.values()))
 REMAPPED_ROWS = {
     "remapped_rows.correctable": r"\d+",
     "remapped_rows.uncorrectable": r"\d+",

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from ...base.lazy_regex import lazy
 from ...base.values import integer, name
 from ...tables.gpus import GpuProcess, GpuSighting
 from ...tables.schema import Row
@@ -29,7 +28,7 @@ CSV_NAMES = {
 }
 # Each is true when above zero. The manual does not say since when `dbecc` counts.
 FLAGS = {"pviol": "sw_power_cap", "tviol": "sw_thermal_slowdown", "dbecc": "undated_errors"}
-ROW = lazy(r"\s*\d[\d:]*[ ,]+[-\d]")
+ROW = re.compile(r"\s*\d[\d:]*[ ,]+[-\d]")
 
 
 @parser("nvidia_smi", HEADER)

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import Annotated, NamedTuple
 
-from ...base.lazy_regex import lazy
 from ...base.values import integer, name, number, pci_address, utc_time
 from ...tables.gpus import GpuName, GpuReading, GpuSighting, MigDevice
 from ...tables.schema import Row, table
@@ -54,13 +53,13 @@ SIGNATURE = (
     r"[A-Za-z ]*(Errors|BER|events): \d)"
     r"|NVML: Unable to retrieve N[Vv][Ll]ink)"
 )
-GPU = lazy(r"GPU (\d+): (.{1,100}?) \(UUID: ([^)]*)\)?")
-MIG = lazy(r"MIG (\S+) Device (\d+): \(UUID: ([^)]*)\)")
-LINK = lazy(r"Link (\d{1,3}): (.*)")
-PEER = lazy(r"(?:Remote Device )?([0-9A-Fa-f:]{7,14}\.\d)(?:: Link (\d+))?")
-COUNTER = lazy(r"(.{1,80}): (\d{1,20}(?:\.\d+)?(?:[eE][-+]?\d{1,3})?)")
-TROUBLE = lazy(r"(?i)error|\bBER\b|recovery|discard")
-SAMPLED = lazy(r"==> sampled (\S+) <==")
+GPU = re.compile(r"GPU (\d+): (.{1,100}?) \(UUID: ([^)]*)\)?")
+MIG = re.compile(r"MIG (\S+) Device (\d+): \(UUID: ([^)]*)\)")
+LINK = re.compile(r"Link (\d{1,3}): (.*)")
+PEER = re.compile(r"(?:Remote Device )?([0-9A-Fa-f:]{7,14}\.\d)(?:: Link (\d+))?")
+COUNTER = re.compile(r"(.{1,80}): (\d{1,20}(?:\.\d+)?(?:[eE][-+]?\d{1,3})?)")
+TROUBLE = re.compile(r"(?i)error|\bBER\b|recovery|discard")
+SAMPLED = re.compile(r"==> sampled (\S+) <==")
 
 
 @parser("nvidia_smi", SIGNATURE, sections=r"nvidia-smi (nvlink|-L|--list-gpus)")

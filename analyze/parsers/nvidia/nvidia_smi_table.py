@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from datetime import datetime
 
-from ...base.lazy_regex import lazy
 from ...base.values import PCI_ADDRESS, integer, name
 from ...tables.gpus import GpuProcess, GpuSighting, MigDevice
 from ...tables.schema import Row
@@ -19,14 +18,14 @@ SIGNATURE = (
     r"|\| +\d+ +MIG \dg\.\S+ +\d+ +\d+ +\d+:\d+ +\|"
 )
 # These match a cell whose runs of spaces have been made one.
-BANNER = lazy(r"NVIDIA-SMI \d\S*(?: (?:Driver|KMD) Version: (\S+))?")
-GPU = lazy(r"(\d{1,3}) (.{1,80}?)(?: (On|Off|N/A|ERR!|TCC|WDDM|MCDM))?")
-BUS = lazy(rf"(?P<address>{PCI_ADDRESS})(?: (?P<display>\S+))?")
-SENSORS = lazy(r"(N/A|ERR!|\d+%) (N/A|ERR!|-?[\d.]+C) (N/A|ERR!|P\d+) ([^/ ]+|N/A) ?/ ?(\S+)")
-MEMORY = lazy(r"(\d+)Mi?B ?/ ?(\d+)Mi?B")
-INSTANCE = lazy(r"(\d+) MIG (\S{1,40}) \d+ (\d+) \d+:\d+")
-SLICE = lazy(r"(\d+) (\d+) (\d+) (\d+)")
-PROCESS = lazy(
+BANNER = re.compile(r"NVIDIA-SMI \d\S*(?: (?:Driver|KMD) Version: (\S+))?")
+GPU = re.compile(r"(\d{1,3}) (.{1,80}?)(?: (On|Off|N/A|ERR!|TCC|WDDM|MCDM))?")
+BUS = re.compile(rf"(?P<address>{PCI_ADDRESS})(?: (?P<display>\S+))?")
+SENSORS = re.compile(r"(N/A|ERR!|\d+%) (N/A|ERR!|-?[\d.]+C) (N/A|ERR!|P\d+) ([^/ ]+|N/A) ?/ ?(\S+)")
+MEMORY = re.compile(r"(\d+)Mi?B ?/ ?(\d+)Mi?B")
+INSTANCE = re.compile(r"(\d+) MIG (\S{1,40}) \d+ (\d+) \d+:\d+")
+SLICE = re.compile(r"(\d+) (\d+) (\d+) (\d+)")
+PROCESS = re.compile(
     r"(\d{1,3}) (?:(\d+|N/A) (?:\d+|N/A) )?(\d+) (?:([CGM](?:\+[CGM])*) )?"
     r"(.{0,200}?) ?(\d+Mi?B|N/A)"
 )

@@ -1,8 +1,8 @@
 """`nvidia-smi -q`: an indented tree, read by full path because its keys recur."""
 
+import re
 from collections.abc import Iterator
 
-from ...base.lazy_regex import lazy
 from ...base.values import PCI_ADDRESS
 from ...tables.schema import Row
 from ...tables.sources import ParseIssue
@@ -11,11 +11,11 @@ from ..document import Document
 from .gpu_fields import fields_at
 from .gpu_listing import GpuBlock, Listing
 
-GPU_HEADER = lazy(rf"GPU ({PCI_ADDRESS})")
+GPU_HEADER = re.compile(rf"GPU ({PCI_ADDRESS})")
 HEADER_KEYS = ("timestamp", "driver version", "kmd version", "attached gpus")
-GREP_NUMBER = lazy(r"^\d+[-:](?=\s|GPU )")
-REMARK = lazy(r"\s\s|\s(?:<[-=<\u2500]|\u2190|#|//)")  # Added by whoever pasted it.
-NOT_A_HEADING = lazy(r"^[$#|+]|nvsmi log|nvidia-smi")  # A prompt, a table or a banner.
+GREP_NUMBER = re.compile(r"^\d+[-:](?=\s|GPU )")
+REMARK = re.compile(r"\s\s|\s(?:<[-=<\u2500]|\u2190|#|//)")  # Added by whoever pasted it.
+NOT_A_HEADING = re.compile(r"^[$#|+]|nvsmi log|nvidia-smi")  # A prompt, a table or a banner.
 SIGNATURE = (
     r"^(\d+[-:])?\s*(Attached GPUs +: |GPU [0-9A-Fa-f]{4,8}:[0-9A-Fa-f:.]{5,7}\s*$"
     r"|(Remapped Rows|Retired Pages|Link Width|Clocks (Event|Throttle) Reasons( Counters)?)\s*$"
@@ -28,7 +28,7 @@ SIGNATURE = (
 )
 
 # Where the keys sit, for text that has lost its indentation or its first heading.
-TOP_KEYS = lazy(
+TOP_KEYS = re.compile(
     r"product name|serial number|gpu uuid|board id|persistence mode|compute mode|fan speed"
     r"|performance state|(mig|ecc) mode|ecc errors|retired pages|remapped rows|temperature|fabric"
     r"|utilization|processes|(gpu |module )?power readings|clocks (event|throttle) reasons.*"

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from typing import Annotated, NamedTuple
 
-from ...base.lazy_regex import lazy
 from ...tables.gpus import GpuName, GpuSighting
 from ...tables.schema import Row, table
 from ...tables.sources import Line, ParseIssue
@@ -13,7 +12,7 @@ from ..document import Document
 
 PATH = r"X|NV\d{1,2}|SYS|SOC|NODE|PHB|PXB|PIX"
 ROW = rf"^\s*GPU(\d{{1,3}})[ \t]+(?:{PATH})(?:[ \t]|$)"
-UNDERLINE = lazy(r"\x1b?\[\d+m")
+UNDERLINE = re.compile(r"\x1b?\[\d+m")
 
 
 @table("gpu_path")

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from ...base.lazy_regex import lazy
 from ...base.values import Fields, number, pci_address
 from ...tables.pci import PciDevice
 from ...tables.schema import Row
@@ -18,9 +17,9 @@ SIGNATURE = (
     rf"{DEVICE}|^[ \t]*(Lnk(Cap|Sta):[^\n]*Width x\d|([CU]ESta|ACSCtl):\s+(RxErr|DLP|SrcValid)[+-]"
     r"|Kernel driver in use: (nvidia|nouveau)\s)"
 )
-DEVICE_LINE = lazy(DEVICE)
-COMMAND = lazy(rf"\blspci\b(?:[^|]{{0,60}}?-\w{{0,8}}s ?({ADDRESS}))?")
-DETAIL = lazy(
+DEVICE_LINE = re.compile(DEVICE)
+COMMAND = re.compile(rf"\blspci\b(?:[^|]{{0,60}}?-\w{{0,8}}s ?({ADDRESS}))?")
+DETAIL = re.compile(
     r"Lnk(?P<link>Cap|Sta):.{0,40}?Speed (?P<speed>[^\s,]+)(?P<slow> \(downgraded\))?"
     r".{0,20}?Width x(?P<width>\d{1,3})(?P<narrow> \(downgraded\))?"
     r"|Bus: primary=\w+, secondary=(?P<bus>[0-9a-f]{2})"
@@ -34,11 +33,11 @@ DETAIL = lazy(
     r"|(?P<silent>!!! Unknown header type 7f)"
     r"|Capabilities: .{0,20}(?P<virtual>Single Root I/O Virtualization)"
 )
-FLAG = lazy(r"\b(\w+)\+")
-MORE_FLAGS = lazy(r"(?:\w+[+-] ?)+")
+FLAG = re.compile(r"\b(\w+)\+")
+MORE_FLAGS = re.compile(r"(?:\w+[+-] ?)+")
 STATUS_COLUMNS = {"CE": "corrected_bits", "UE": "uncorrected_bits"}
 # Nine lines in ten of a bug report's listing.
-HEX_ROWS = lazy(r"^(?:[0-9a-f]{2,3}: [0-9a-f]{2} .*\n)++", re.MULTILINE)
+HEX_ROWS = re.compile(r"^(?:[0-9a-f]{2,3}: [0-9a-f]{2} .*\n)++", re.MULTILINE)
 
 
 class _Device(Fields):

@@ -3,16 +3,15 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from ...base.lazy_regex import lazy
 from ...tables.gpus import GpuSighting
 from ...tables.pci import PciDevice
 from ...tables.schema import Row
 
 ADDRESS = r"(?:[0-9a-f]{4,8}:)?[0-9a-f]{2}:[01][0-9a-f]\.[0-7]"
-DISPLAY_CLASS = lazy(r"VGA compatible|3D controller|\b030[02]\b")
-NVIDIA = lazy(r"NVIDIA|\b10de\b", re.IGNORECASE)
+DISPLAY_CLASS = re.compile(r"VGA compatible|3D controller|\b030[02]\b")
+NVIDIA = re.compile(r"NVIDIA|\b10de\b", re.IGNORECASE)
 # The tree prints no class. The ids are those of the NVSwitch generations.
-NOT_A_GPU = lazy(r"Audio|USB|Switch|Bridge|MCP|CK804|nForce|\b(1ac2|1af1|22a3)\b", re.I)
+NOT_A_GPU = re.compile(r"Audio|USB|Switch|Bridge|MCP|CK804|nForce|\b(1ac2|1af1|22a3)\b", re.I)
 
 
 def with_gpus(devices: Sequence[PciDevice]) -> Iterator[Row]:

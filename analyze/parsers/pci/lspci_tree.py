@@ -1,8 +1,8 @@
 """`lspci -t` and `-tv`. A device's bus is that of the branch whose column it hangs from."""
 
+import re
 from collections.abc import Iterator
 
-from ...base.lazy_regex import lazy
 from ...tables.pci import PciDevice
 from ...tables.schema import Row
 from ...tables.sources import ParseIssue
@@ -12,8 +12,8 @@ from .lspci_devices import with_gpus
 
 ROOT = r"\[(?P<root>[0-9a-f]{4,8}:[0-9a-f]{2})\]"
 SIGNATURE = r"^[ \t|]*[-+\\]*-\[[0-9a-f]{4,8}:[0-9a-f]{2}\]-[-+]-+[01][0-9a-f]\.[0-7]"
-BRANCH = lazy(r"[ \t|]*(?=[-+\\]+(?:\[[0-9a-f]{4}|[01][0-9a-f]\.[0-7]))")
-STEP = lazy(
+BRANCH = re.compile(r"[ \t|]*(?=[-+\\]+(?:\[[0-9a-f]{4}|[01][0-9a-f]\.[0-7]))")
+STEP = re.compile(
     rf"(?P<joint>[-+\\]*)(?:{ROOT}|(?P<function>[01][0-9a-f]\.[0-7])"
     r"(?:-\[(?:[0-9a-f]{4}:)?(?P<below>[0-9a-f]{2})(?:-[0-9a-f]{2})?\])?)"
 )

@@ -9,8 +9,6 @@ from typing import NamedTuple
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...base.lazy_regex import lazy
-
 TIME = (
     r"(?i)^(?P<day>.{6,40}?)(?:(?:T|_|,? +(?:at +)?)(?P<hour>[01]?\d|2[0-4]):(?P<minute>[0-5]\d)"
     r"(?::(?P<second>(?:[0-5]\d|60)(?:[.,]\d{1,9})?))?[ \x{202f}]*(?P<half>[ap]\.?m\.?)?"
@@ -23,7 +21,7 @@ COUNTS = (
     (r"^[3-7]\d{4}(?:[.,]\d{1,15})?$", 86400.0, -25569 * 86400, None),
 )
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-WEEKDAY = lazy(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ")
+WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ")
 EPOCH = date(1970, 1, 1)
 
 

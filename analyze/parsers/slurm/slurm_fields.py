@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
 
-from ...base.lazy_regex import lazy
 from ...base.values import integer, plausible
 from ...tables.schema import Row
 from ...tables.slurm import SlurmJob, SlurmNode
@@ -37,11 +36,11 @@ NODE_FLAGS = {
 }
 JOB_ID = r"\d{1,12}(?:[_+](?:\d+|\[[^\s|]*))?(?:\.[\w+]+)?\+?"
 NOTHING = {"", "(null)", "none", "n/a", "unknown", "none assigned"}
-GRES = lazy(
+GRES = re.compile(
     r"(?:^|,)(?:gres[/:])?(?P<name>gpu|shard|mps)(?::(?P<type>[\d.]{0,9}[A-Za-z][\w.+-]*+|\(null\)))?"
     r"(?:[:=](?P<count>\d{1,9}))?(?=$|[,(])"
 )
-SIGNED_REASON = lazy(r" ?\[[^\s@\[]+@([\dT:-]+)\]$")
+SIGNED_REASON = re.compile(r" ?\[[^\s@\[]+@([\dT:-]+)\]$")
 
 Record = Mapping[str, str]  # By `field_name`.
 

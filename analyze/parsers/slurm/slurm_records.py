@@ -1,8 +1,8 @@
 """`scontrol show job` and `show node`, on one line or many, and any Slurm command's --json."""
 
+import re
 from collections.abc import Iterator
 
-from ...base.lazy_regex import lazy
 from ...tables.schema import Row
 from .. import parser
 from ..document import Document, Node
@@ -10,7 +10,7 @@ from . import slurm_fields
 from .slurm_fields import KIND, field_name
 
 # Values hold spaces and equals signs, so a field ends only where the next begins.
-KEY = lazy(r"(?<!\S)([A-Z][\w:/]{0,40})=")
+KEY = re.compile(r"(?<!\S)([A-Z][\w:/]{0,40})=")
 JSON_FIELDS = {
     "jobid": ("job_id",),
     "jobname": ("name",),

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from ...base.lazy_regex import lazy
 from ...base.linear_regex import linear
 from ...tables.schedulers import EmptyListing
 from ...tables.schema import Row
@@ -42,9 +41,9 @@ SLURM_TITLES = {
     *("jobid", "jobidraw", "jobname", "nodelist", "hostnames", "nodelist(reason)", "partition"),
     *("state", "st", "exitcode", "reason", "timestamp", "elapsed", "alloctres", "submit"),
 }
-CELL = lazy(r"\(.{0,500}?\)(?!\S)|None assigned|CANCELLED by \d+|\S+")
+CELL = re.compile(r"\(.{0,500}?\)(?!\S)|None assigned|CANCELLED by \d+|\S+")
 FREE_TEXT = ("reason", "jobname", "name", "comment", "nodelist(reason)")
-NODE_STATE = lazy(r"[a-z_+&]+[*~#!%$@^-]?|[A-Z_+]+\*?")
+NODE_STATE = re.compile(r"[a-z_+&]+[*~#!%$@^-]?|[A-Z_+]+\*?")
 MOST_COLUMNS = 300
 LONGEST_RECORD = 50  # Lines. A submit line or a comment may hold line breaks.
 
