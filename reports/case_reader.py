@@ -1,18 +1,15 @@
 """Read one capture's results from the case database, always in the same order."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import datetime
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any, TypeVar, cast
 
-if TYPE_CHECKING:
-    import duckdb
-
-    from .common.plan import Plan
-    from .common.timeline_story import TimelineStory
+import duckdb
 
 Record = dict[str, Any]
+Section = TypeVar("Section")
 
 BATCH_ROWS = 4096
 FINDINGS = """
@@ -81,13 +78,18 @@ IDLE_MUTES = {
 
 
 class CaseReader:
-    def __init__(self, connection: "duckdb.DuckDBPyConnection", capture_id: int = 1) -> None:
+    def __init__(self, connection: duckdb.DuckDBPyConnection, capture_id: int = 1) -> None:
         self._connection = connection
         self._capture_id = capture_id
+        self._sections: dict[object, object] = {}
+
+    def cached(self, read: Callable[["CaseReader"], Section]) -> Section:
+        """The result of `read`, which runs once however many outputs show it."""
+        if read not in self._sections:
+            self._sections[read] = read(self)
+        return cast("Section", self._sections[read])
 
     def rows(self, sql: str) -> list[Record]:
-        import duckdb
-
         try:
             return list(self.each_row(sql))
         except duckdb.OutOfMemoryException:  # A large case has a limit, which must not cost it all.
@@ -107,7 +109,7 @@ class CaseReader:
         while rows := result.fetchmany(BATCH_ROWS):
             yield [value for (value,) in rows]
 
-    def _execute(self, sql: str) -> "duckdb.DuckDBPyConnection":
+    def _execute(self, sql: str) -> duckdb.DuckDBPyConnection:
         parameters = {"capture": self._capture_id} if "$capture" in sql else None
         return self._connection.execute(sql, parameters)
 
@@ -171,24 +173,6 @@ class CaseReader:
         """The host's, with the profiles in force."""
         chosen = (profile["profile"] for profile in self.site["profiles"] if profile["applied"])
         return {*self.platform["traits"], *chosen}
-
-    @cached_property
-    def plan(self) -> "Plan":
-        from .common.plan import make_plan
-
-        return make_plan(self)
-
-    @cached_property
-    def story(self) -> "TimelineStory":
-        from .common.timeline_story import timeline_story
-
-        return timeline_story(self)
-
-    @cached_property
-    def ledger(self) -> Record | None:
-        from .common.ledger import ledger_document
-
-        return ledger_document(self)
 
     @cached_property
     def event_count(self) -> int:

@@ -41,7 +41,7 @@ def ledger_document(case: CaseReader) -> Record | None:
 
 def ledger_lines(case: CaseReader) -> Iterator[tuple[str, str]]:
     """Labelled lines for the terminal, where the operator showed an interest."""
-    ledger = case.ledger
+    ledger = case.cached(ledger_document)
     if ledger is None:
         for note in case.rows("SELECT text FROM ledger_note WHERE capture_id = $capture"):
             yield "Ledger", note["text"]

@@ -4,13 +4,11 @@ Its names are a contract: add freely, rename nothing. See docs/comparing.md.
 """
 
 import json
-from typing import TYPE_CHECKING
+
+import duckdb
 
 from ..case_reader import CaseReader, Record, iso
 from ..text.findings_json import findings_document
-
-if TYPE_CHECKING:
-    import duckdb
 
 SCHEMA = 1
 FITNESS = {
@@ -70,7 +68,7 @@ def render_comparison_json(document: Record) -> str:
     return json.dumps(document, indent=2) + "\n"
 
 
-def comparison_document(connection: "duckdb.DuckDBPyConnection") -> Record:
+def comparison_document(connection: duckdb.DuckDBPyConnection) -> Record:
     rows = CaseReader(connection).rows
     captures = rows(CAPTURES)
     own = {

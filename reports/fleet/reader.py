@@ -2,12 +2,11 @@
 
 from collections import defaultdict
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
+
+import duckdb
 
 from ..case_reader import CaseReader, Record
-
-if TYPE_CHECKING:
-    import duckdb
 
 CAPTURES = """
 SELECT host, capture_id, input, report, collected_at, fleet_capture.verdict, latest
@@ -66,7 +65,7 @@ class Stage(NamedTuple):
 
 
 class FleetReader:
-    def __init__(self, connection: "duckdb.DuckDBPyConnection", version: str, pack: str) -> None:
+    def __init__(self, connection: duckdb.DuckDBPyConnection, version: str, pack: str) -> None:
         self._rows = CaseReader(connection).rows
         self.version, self.rule_pack = version, pack
 

@@ -4,6 +4,9 @@ import importlib
 
 from ..case_reader import CaseReader, Record
 from ..common.assets import loader_script, packed_plotly, template
+from ..common.ledger import ledger_document
+from ..common.plan import make_plan
+from ..common.timeline_story import timeline_story
 from .coverage_section import source_groups, topics
 from .event_choice import EventChoice
 from .finding_sections import arrange
@@ -61,9 +64,9 @@ def _context(case: CaseReader) -> Record:
         "short": lambda path: path.removeprefix(top_folder),
         "case": case,
         "capture": case.capture,
-        "plan": case.plan,
-        "story": case.story,
-        "ledger": case.ledger,
+        "plan": case.cached(make_plan),
+        "story": case.cached(timeline_story),
+        "ledger": case.cached(ledger_document),
         "rules": {rule["rule"]: rule for rule in case.rows(RULES)},
         "grid": gpu_grid(case),
         "tree": pcie_tree(case),

@@ -4,6 +4,9 @@ import json
 from collections.abc import Iterator
 
 from ..case_reader import CaseReader, Record, iso
+from ..common.ledger import ledger_document
+from ..common.plan import make_plan
+from ..common.timeline_story import timeline_story
 
 SCHEMA = 1
 NO_EVENTS = '\n  "events": []'
@@ -36,7 +39,8 @@ def findings_document(case: CaseReader) -> Record:
 
 
 def _document(case: CaseReader) -> Record:
-    capture, story = case.capture, case.story
+    capture, story = case.capture, case.cached(timeline_story)
+    plan, ledger = case.cached(make_plan), case.cached(ledger_document)
     return {
         "schema": SCHEMA,
         "generator": f"gpu-inquest {capture['analyzer_version']}",
@@ -44,10 +48,10 @@ def _document(case: CaseReader) -> Record:
         "verdict": capture["verdict"],
         "headline": f"{capture['headline']} {capture['caveat']}".strip(),
         "not_checked": capture["not_checked"],
-        "can_take_work": case.plan.can_take_work,
-        "can_take_work_reason": case.plan.reason,
-        "next_action": case.plan.next_action,
-        "plan": [step._asdict() for step in case.plan.steps],
+        "can_take_work": plan.can_take_work,
+        "can_take_work_reason": plan.reason,
+        "next_action": plan.next_action,
+        "plan": [step._asdict() for step in plan.steps],
         "host": {
             "name": capture["host"],
             "collected_at": iso(capture["collected_at"]),
@@ -80,7 +84,7 @@ def _document(case: CaseReader) -> Record:
         "findings": [_finding(finding) for finding in case.findings],
         "coverage": [_pick(row, "rule status reason command unchecked") for row in case.coverage],
         "site": case.site | {"mutes": [_mute(mute) for mute in case.site["mutes"]]},
-        **({"ledger": case.ledger} if case.ledger else {}),
+        **({"ledger": ledger} if ledger else {}),
     }
 
 

@@ -4,6 +4,8 @@ from collections.abc import Iterator, Mapping
 
 from ..case_reader import CaseReader
 from ..common.ledger import ledger_lines
+from ..common.plan import make_plan
+from ..common.timeline_story import timeline_story
 
 MOST_OTHER_HOSTS = 10
 MOST_OTHER_ACTIONS = 5
@@ -13,9 +15,9 @@ def render_summary(case: CaseReader, written: Mapping[str, object]) -> str:
     capture = case.capture
     lines = [f"{capture['verdict'].upper()}: {capture['headline']} {capture['caveat']}".strip()]
     details = [("Note", capture["note"])] if capture["note"] else []
-    if warning := case.story.warning:
+    if warning := case.cached(timeline_story).warning:
         details.append(("Logs", warning))
-    if action := case.plan.next_action:
+    if action := case.cached(make_plan).next_action:
         details.append(("Next", action))
     others = [f"{f['verdict']}, {f['label']}: {f['summary']}" for f in case.other_actions]
     if len(others) > MOST_OTHER_ACTIONS:
