@@ -22,6 +22,7 @@ def pages() -> dict[Path, str]:
     return {
         DOCS / "rules.md": "\n".join([GENERATED, *_rules(), ""]),
         DOCS / "tables.md": "\n".join([GENERATED, *_tables(), ""]),
+        DOCS / "views.md": "\n".join([GENERATED, *_views(), ""]),
         OUTLINE: outline(),
     }
 
@@ -38,8 +39,7 @@ def _rules() -> Iterator[str]:
         for rule in members:
             link = f"[`{rule.id}`](../rules/{rule.id}.sql)"
             verdict = rule.verdict + " (advice)" * rule.advice
-            cells = link, verdict, rule.title, rule.overturned_by, _thresholds(rule)
-            yield "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"
+            yield _row(link, verdict, rule.title, rule.overturned_by, _thresholds(rule))
     yield "\n## Profiles\n\n| Profile | For | Expects |\n|---|---|---|"
     for name, profile in profiles().items():
         expected = ", ".join(f"`{rule}`" for mute in profile.mute for rule in mute.rule or ())
@@ -49,7 +49,8 @@ def _rules() -> Iterator[str]:
 def _tables() -> Iterator[str]:
     yield (
         "# Tables\n\nThe case database that `--db` keeps. Unknown is NULL. Times are UTC unless "
-        "a column says\notherwise. A column marked † can identify a person, a host or a workload."
+        "a column says\notherwise. A column marked † can identify a person, a host or a workload.\n"
+        "The rule pack's [views](views.md) are kept too."
     )
     for table in sorted(TABLES.values(), key=lambda table: table.name):
         if not table.temporary:
@@ -59,12 +60,36 @@ def _tables() -> Iterator[str]:
             for column in table.columns[table.key_count :]:
                 mark = " †" * column.identifying
                 yield f"| `{column.name}`{mark} | {column.sql_type} | {column.description} |"
-    yield "\n## The rule pack's own tables\n"
-    yield "Its catalogs and shared views are kept too. Their columns change with the rules.\n"
-    yield "| View | Holds | Thresholds |\n|---|---|---|"
-    for view in sorted(rules.queries("views"), key=lambda view: view.id):
-        link = f"[`{view.id}`](../rules/views/{view.id}.sql)"
-        yield f"| {link} | {view.title} | {_thresholds(view)} |"
+
+
+def _views() -> Iterator[str]:
+    yield (
+        "# Views\n\nThe steps that rules share, built on the [tables](tables.md). A case database "
+        "keeps them, and the\n[catalogs](../rules/catalogs), as tables. Their columns change with "
+        "the rules. Those named `fleet_*`\nexist only while `analyze fleet` runs.\n\n"
+        "Unless a view says otherwise, `capture_id` is the capture, `component` the part that a "
+        "row is about,\n`source_id` and `line` the line that it cites, and `event_id` its event."
+    )
+    views = {view.id: view for view in (*rules.queries("views"), *rules.queries("fleet/views"))}
+    links = {table.name: f"tables.md#{table.name}" for table in TABLES.values()}
+    links |= {path.stem: f"../rules/catalogs/{path.name}" for path in rules.PACK.glob("catalogs/*")}
+    links |= {name: f"#{name}" for name in views}
+    for name, view in sorted(views.items()):
+        assert isinstance(view, rules.View)
+        path = view.path.relative_to(rules.PACK)
+        yield f"\n## {name}\n\n{view.title} ([SQL](../rules/{path}))."
+        if view.columns_of:
+            tables = ", ".join(f"[`{table}`]({links[table]})" for table in view.columns_of)
+            yield f"Its other columns are those of {tables}."
+        if view.thresholds:
+            yield f"Thresholds, under `{view.key}`: {_thresholds(view)}."
+        if view.columns:
+            yield "\n| Column | Meaning |\n|---|---|"
+            yield from (_row(f"`{column}`", meaning) for column, meaning in view.columns.items())
+
+
+def _row(*cells: str) -> str:
+    return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"
 
 
 def _thresholds(query: rules.Query) -> str:
