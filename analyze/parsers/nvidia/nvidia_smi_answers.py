@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator
 from ...base.linear_regex import linear
 from ...tables.sources import ParseIssue
 from ..document import Document
-from .nvidia_smi_columns import ACTIONS, HEADERLESS_ROW, shapes_of
+from .nvidia_smi_columns import ACTION, ACTIONS, HEADERLESS_ROW, shapes_of
 
 # A spreadsheet may have changed the separator and quoted the cells.
 SEPARATOR = r'"? *[,;\t] *"? *'
@@ -29,11 +29,12 @@ COMMAND = (
     r"--query-(?:gpu|remapped-rows|retired-pages|compute-apps)[= ][\"']?([\w.]+(?:, ?[\w.]+)*)"
 )
 LONE_VALUE = re.compile(
-    r"P\d+|None|(Drain and )?Reset|Reboot"
+    rf"P\d+|None|{ACTION}"
     r"|-?\d[\w.:]*( \S{1,3})?|\[.*\]|N/A|(Not )?Active"
     r"|Yes|No|(En|Dis)abled|Completed|In Progress"
 )
 ASIDE = re.compile(r"Unable to determine|WARNING: |#+$")  # These may come between rows.
+UNKNOWN_ACTION = re.compile(r"\s*[A-Z]\w*(?: \w+){0,3}\s*")  # Newer drivers add actions.
 SHORT_TITLE = r"[A-Za-z_]+(?: [A-Za-z_]+)?"
 FOREIGN_HEADER = re.compile(rf"(?i)(?!.*recovery){SHORT_TITLE}(?:, {SHORT_TITLE})+\s*")
 
@@ -66,6 +67,12 @@ class Answer:
             return False
         self.records.append((line, cells))
         return True
+
+    def has_unknown_action(self, line: int, text: str) -> bool:
+        """Whether a one-column list of recovery actions goes on with words that we do not know."""
+        is_next = line == 1 + (self.records[-1][0] if self.records else self.line)
+        is_list = self.names == ["gpu_recovery_action"]
+        return is_list and is_next and bool(UNKNOWN_ACTION.fullmatch(text))
 
     def _keeps_shape(self, cells: list[str]) -> bool:
         shapes = shapes_of(cells)
@@ -105,6 +112,9 @@ def answers(document: Document) -> Iterator[Answer | ParseIssue]:
             yield ParseIssue(number, "a reset or reboot is under a header that is not nvidia-smi's")
             continue
         elif answer.take(number, text):
+            continue
+        elif answer.has_unknown_action(number, text):
+            yield ParseIssue(number, f"unknown recovery action: {text.strip()[:50]}", damaged=True)
             continue
         else:
             following = Answer(number, [])

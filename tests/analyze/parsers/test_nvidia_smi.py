@@ -7,6 +7,7 @@ import pytest
 from fixtures.simulator.host import load_host
 from fixtures.simulator.nvidia_smi_tree import text as query_text
 from gpu_inquest.analyze.case.stages import open_case
+from gpu_inquest.analyze.parsers.nvidia import nvidia_smi_columns
 
 LISTING = query_text(load_host("hot-gpu"))
 ADDRESS = "00000000:19:00.0"
@@ -74,6 +75,8 @@ FRAGMENTS = {
     "none_may_answer_any_query": (f"{UUID}, P0, None\n", {"recovery_action": None}),
 }
 OTHERS = {
+    "unknown_action": "gpu_recovery_action\nNone\nSome New Action\n",
+    "words_after_actions": "gpu_recovery_action\nNone\nNone\n\nThanks\n",
     "listing": LISTING,
     "long_state": series("GPU_TEMP", [60, *[94] * 288, 60]),
     "flapping": series("GPU_TEMP", [94, 94, 60, 60] * 72),
@@ -113,9 +116,24 @@ NO_RESETS = {
     "runbook": "Step, Action\n1, Drain\n2, Reboot\n",
     "tickets": f"ticket, gpu, action taken\nT-1, {UUID}, Reset\n",
 }
+# What stands above and before each action, for every way to ask for it.
+ACTION_FORMS = {
+    "one_column": ("gpu_recovery_action\n", ""),
+    "under_its_command": (
+        "$ nvidia-smi --query-gpu=gpu_recovery_action --format=csv,noheader\n",
+        "",
+    ),
+    "with_a_header": ("index, gpu_recovery_action\n", "{}, "),
+    "bare": ("", "{}, "),
+}
+EACH_ACTION = {
+    f"{form} {action}": f"{top}{before.format(0)}None\n{before.format(1)}{action}\n"
+    for form, (top, before) in ACTION_FORMS.items()
+    for action in nvidia_smi_columns.ACTIONS
+}
 BANNER = "[    0.000000] Linux version 6.8.0 (simulated)\n"
 TEXTS = MANGLED | {name: text for name, (text, _) in FRAGMENTS.items()} | OTHERS | RESETS
-TEXTS |= {name: BANNER + text for name, text in NO_RESETS.items()}
+TEXTS |= {name: BANNER + text for name, text in NO_RESETS.items()} | EACH_ACTION
 
 
 @pytest.fixture(scope="module")
@@ -155,6 +173,17 @@ def test_a_headerless_recovery_action_is_read(name, rows):
     read = rows(name, "gpu_reading", "gpu, recovery_action")
     actions = {(row["gpu"], row["recovery_action"]) for row in read if row["recovery_action"]}
     assert actions == {("gpu0", "None"), ("gpu1", "Reset")}
+
+
+@pytest.mark.parametrize("name", EACH_ACTION)
+def test_every_recovery_action_is_read_in_every_form(name, rows):
+    summary = f"The driver asks for this recovery action: {name.partition(' ')[2]}"
+    assert rows(name, "finding", "verdict, summary") == [{"verdict": "reset", "summary": summary}]
+
+
+def test_an_unknown_recovery_action_is_not_health(rows):
+    assert rows("unknown_action", "finding", "verdict") == [{"verdict": "inconclusive"}]
+    assert rows("words_after_actions", "finding") == []
 
 
 @pytest.mark.parametrize("name", NO_RESETS)
