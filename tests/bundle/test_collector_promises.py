@@ -160,9 +160,9 @@ def test_a_signal_leaves_a_whole_bundle_and_no_process(host, number, tmp_path):
     bundle = Bundle(host.out / "b.tgz")
     assert (bundle.text("kernel/dmesg.txt"), bundle.outcome("pci/lspci.txt")) == (FINE, "skipped")
     assert not host.calls("nvidia-smi")
-    stat = "(gone) Z"
+    pid, stat = int((tmp_path / "pid").read_text()), "(gone) Z"
     with contextlib.suppress(FileNotFoundError, ProcessLookupError):
-        stat = (tmp_path / f"/proc/{int((tmp_path / 'pid').read_text())}/stat").read_text()
+        stat = (tmp_path / f"/proc/{pid}/stat").read_text()
     assert stat.split(") ")[1][0] == "Z"
 
 

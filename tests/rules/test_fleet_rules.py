@@ -59,6 +59,7 @@ def test_case(case_id, extracts):
     for finding, wanted in zip(findings, expected, strict=True):
         assert {name: finding[name] for name in wanted} == wanted
         if finding["first"]:
+            assert finding["evidence"]
             assert all(cited["text"] and cited["line"] for cited in finding["evidence"])
 
 

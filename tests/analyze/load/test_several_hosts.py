@@ -234,6 +234,7 @@ def test_a_host_that_gave_only_an_error_is_not_healthy(results):
 
 @pytest.mark.parametrize("name", ["a_log_each", "troubleshoot", "must_gather"])
 def test_the_cluster_is_context_for_every_host(name, results):
+    assert len(results[name]) > 1
     for capture in results[name]:
         assert "node/sim-a" in [component["id"] for component in capture["components"]]
 

@@ -1,5 +1,6 @@
 """Samples that were cut, shuffled or corrupted, and lines that are built to be slow."""
 
+import contextlib
 import json
 import random
 import re
@@ -14,7 +15,7 @@ from gpu_inquest.analyze.case.stages import open_case
 from gpu_inquest.analyze.inputs import pastes
 from gpu_inquest.analyze.inputs.text import Chunk
 from gpu_inquest.analyze.load.recognition import recognising
-from gpu_inquest.analyze.parsers import PARSERS
+from gpu_inquest.analyze.parsers import PARSERS, Parser
 from gpu_inquest.analyze.parsers.document import LONGEST_LINE, Document
 from gpu_inquest.reports.case_reader import CaseReader
 from gpu_inquest.reports.text.findings_json import render_json
@@ -124,11 +125,10 @@ def stretched(data, filler):
 def seconds_to_read(parser, lines):
     chunk = Chunk(1, "\n".join([*lines, ""]).encode())
     start = time.process_time()
-    try:
-        read = parser.read_stream or parser.read_document
+    read = parser.read_stream or parser.read_document
+    # This is how parsers reject malformed JSON. Any other exception is a crash.
+    with contextlib.suppress(json.JSONDecodeError):
         list(read([chunk] if parser.read_stream else Document(chunk)))
-    except Exception:  # The loader reports it as damage; only the time matters here.
-        pass
     return time.process_time() - start
 
 
@@ -145,6 +145,23 @@ def test_no_parser_is_slow_on_long_lines(parser):
         trials = [[*start, *long_lines(filler)], *(stretched(data, filler) for data in own)]
         for lines in trials:
             assert seconds_to_read(parser, lines) < SLOWEST_S, f"filled with {filler!r}"
+
+
+def test_timing_a_parser_does_not_hide_its_crash():
+    with pytest.raises(IndexError):
+        seconds_to_read(Parser("broken", "", None, lambda document: document.text[99]), ["a"])
+
+
+@pytest.mark.parametrize("name", SAMPLE_BYTES)
+def test_no_parser_crashes_on_a_spoiled_sample(name):
+    """The loader turns a crash into a damaged source, so tests through it cannot see one."""
+    data, chance = SAMPLE_BYTES[name], random.Random(name)
+    parsers = recognising(Chunk(1, data))
+    assert parsers
+    for spoil in SPOILERS * 3:
+        spoiled = spoil(data, chance).translate(None, b"\r\0")  # As the text reader does.
+        for parser in parsers:
+            seconds_to_read(parser, spoiled.decode(errors="replace").split("\n"))
 
 
 @pytest.mark.parametrize("filler", [*FILLERS, "> ", "`", "&lt;", "#012", "$ ", "a@", "\n", "{"])

@@ -67,7 +67,7 @@ def test_thinning_changes_no_row(tmp_path, monkeypatch):
         with open_case([[tmp_path / name] for name in logs]) as case:
             results.append({table: case.query(f"FROM {table} ORDER BY ALL") for table in TABLES})
     for table in TABLES:
-        assert len(results[1][table]) == len(results[0][table]), table
+        assert len(results[1][table]) == len(results[0][table]) > 0, table
         for whole, thinned in zip(results[0][table], results[1][table], strict=True):
             assert thinned == whole
     whole, thinned = parsed[: len(logs)], parsed[len(logs) :]
