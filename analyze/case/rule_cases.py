@@ -3,15 +3,17 @@
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
+
+from pydantic import Field
 
 from ...rules import Rule
 from ..base.errors import InquestError
 from ..base.settings import Settings
+from ..inputs.encoding import read_text
+from ..site.models import Model, OneOrMore, nearest, parse_toml, validated
 from ..site.own_rules import read_rules
-from ..site.typed_toml import Mistake, convert, nearest, parse, read_text
 from ..store.database import Record
 from .stages import open_case
 
@@ -26,15 +28,19 @@ ORDER BY finding.component, finding.rank
 """
 
 
-@dataclass(frozen=True)
-class RuleCase:
-    rule: str
-    name: str
+class CaseTable(Model):
+    """One table in a rule's file of cases."""
+
     status: Literal["fired", "clear", "not_applicable", "no_evidence"]
     text: str = ""
-    files: dict[str, str] = field(default_factory=dict)
-    findings: list[dict[str, Any]] = field(default_factory=list)
+    files: dict[str, str] = Field(default_factory=dict)
+    findings: OneOrMore[dict[str, Any]] = Field(default_factory=list)
     site: str = ""  # The text of a site file.
+
+
+class RuleCase(CaseTable):
+    rule: str
+    name: str
 
     @property
     def id(self) -> str:
@@ -43,12 +49,12 @@ class RuleCase:
 
 def cases_of(rule: Rule) -> list[RuleCase]:
     try:
-        described = parse(read_text(rule.test_path))
         return [
-            convert(RuleCase, v, name, rule=rule.id, name=name) for name, v in described.items()
+            RuleCase(rule=rule.id, name=name, **dict(validated(CaseTable, table, name)))
+            for name, table in parse_toml(read_text(rule.test_path)).items()
         ]
-    except Mistake as mistake:
-        raise InquestError(f"{rule.test_path}: {mistake}") from mistake
+    except InquestError as error:
+        raise InquestError(f"{rule.test_path}: {error}") from error
 
 
 def check_folder(folder: Path) -> dict[str, list[str]]:

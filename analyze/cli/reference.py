@@ -10,8 +10,8 @@ from typing import Any
 
 from ... import rules as pack
 from ..base.errors import InquestError
+from ..site.models import nearest
 from ..site.site_file import Profile, profiles
-from ..site.typed_toml import nearest
 
 WIDTH = 100
 LABEL_WIDTH = 13

@@ -8,7 +8,8 @@ from ... import rules as pack
 from ..base.values import pci_address
 from ..store.database import Database, Record, by_capture
 from ..tables.site import HostProfile, SiteMute
-from .site_file import Mute, Site, end_of, matches, profiles, start_of
+from .models import start_of
+from .site_file import Mute, Site, end_of, matches, profiles
 
 LAST_EVENTS = """
 FROM capture

@@ -1,22 +1,37 @@
 """A site's own rules. Nothing in one is trusted: not its header, its SQL or its rows."""
 
+import dataclasses
 import re
 import string
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import datetime
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple
 
+from pydantic import create_model
+
 from ... import rules as pack
 from ..base.errors import InquestError
+from ..inputs.encoding import read_text
 from ..parsers import PARSERS
 from ..store.database import Database, Record
 from ..tables.schema import CAPTURE_KEY, table
 from ..tables.site import BrokenRule
+from .models import (
+    Integer,
+    Mistake,
+    Model,
+    Number,
+    OneOrMore,
+    When,
+    nearest,
+    parse_toml,
+    start_of,
+    validated,
+)
 from .sandbox import run_sandboxed
-from .site_file import SITE_RULES, start_of
-from .typed_toml import Mistake, convert, nearest, parse, read_text
+from .site_file import SITE_RULES
 
 DEFAULT_HEADER = {
     "severity": "warning",
@@ -29,22 +44,19 @@ REQUIRED_COLUMNS = ("capture_id", "component", "summary")
 COMMAND_FIELDS = ("gpu", "drive", "part")
 
 
-@dataclass(frozen=True, kw_only=True)
-class _Returned:
-    """A row as a rule may return it."""
-
-    capture_id: int
+class _ReturnedRow(Model):
+    capture_id: Integer
     component: str
     summary: str
-    source_id: int | None = None
-    line: int | None = None
-    event_id: int | None = None
+    source_id: Integer | None = None
+    line: Integer | None = None
+    event_id: Integer | None = None
     key: Any = ""
-    priority: int = 0
+    priority: Integer = 0
     confidence: Literal["confirmed", "likely", "possible", ""] = ""
     state: Literal["active", "recovered", "untested", ""] = ""
-    first_at: date | None = None
-    last_at: date | None = None
+    first_at: When | None = None
+    last_at: When | None = None
 
 
 @table("site_hit", CAPTURE_KEY, temporary=True)
@@ -80,14 +92,28 @@ def read_rules(folder: Path) -> tuple[list[pack.Rule], list[BrokenRule]]:
         rule_id = SITE_RULES + path.relative_to(folder).with_suffix("").as_posix()
         try:
             rules.append(_read_rule(rule_id, path))
-        except Mistake as mistake:
-            broken.append(BrokenRule(rule_id, str(mistake)))
+        except InquestError as error:
+            broken.append(BrokenRule(rule_id, str(error)))
     return rules, broken
+
+
+@cache
+def _header_model() -> type[Model]:
+    """The fields of `Rule` that its header sets. Those left out get `Rule`'s defaults."""
+    types: dict[object, object] = {list[str]: OneOrMore[str], dict[str, float]: dict[str, Number]}
+    fields: dict[str, Any] = {}
+    for field in dataclasses.fields(pack.Rule):
+        if field.name not in ("id", "path", "sql"):
+            is_required = field.default is field.default_factory is dataclasses.MISSING
+            fields[field.name] = types.get(field.type, field.type), ... if is_required else None
+    return create_model("Header", __base__=Model, **fields)
 
 
 def _read_rule(rule_id: str, path: Path) -> pack.Rule:
     header, sql = pack.split_header(read_text(path))
-    rule = convert(pack.Rule, DEFAULT_HEADER | parse(header), id=rule_id, sql=sql, path=path)
+    given = validated(_header_model(), DEFAULT_HEADER | parse_toml(header))
+    fields = {name: value for name, value in given if value is not None}
+    rule = pack.Rule(id=rule_id, sql=sql, path=path, **fields)
     for key, valid in (
         ("verdict", pack.VERDICTS),
         ("severity", pack.SEVERITIES),
@@ -168,7 +194,7 @@ def _hits(
     kinds = _part_kinds()
     for values in rows:
         given = {name: value for name, value in values.items() if value is not None}
-        row = convert(_Returned, given, "row")
+        row = validated(_ReturnedRow, given, "row")
         kind, _, name = row.component.partition("/")
         if (row.capture_id, "host") not in known:
             raise Mistake("row.capture_id", f"there is no capture {row.capture_id}")

@@ -2,30 +2,31 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, Self
 
 import re2
+from pydantic import model_validator
 
 from ..base.linear_regex import linear
 from ..parsers import Parser
 from ..parsers.document import Document
 from ..parsers.jobs.training_log import KIND, STAMP, TrainingStep, wall_time
 from ..tables.schema import Row
+from .models import Model
 
 GROUPS = ("step", "seconds", "ms", "rate")
-UNKNOWN = dict.fromkeys(TrainingStep._fields)
+EMPTY_STEP = TrainingStep._make([None] * len(TrainingStep._fields))
 
 
-@dataclass(frozen=True, kw_only=True)
-class Progress:
+class Progress(Model):
     metric: str | None = None
     kind: Literal["counter", "rate", "duration"] = "counter"
     pattern: str | None = None
 
-    def __post_init__(self) -> None:
+    @model_validator(mode="after")
+    def _check(self) -> Self:
         if self.pattern is None:
-            return
+            return self
         try:
             groups = set(linear(self.pattern).groupindex)
         except re2.error as error:
@@ -36,6 +37,7 @@ class Progress:
             raise ValueError(
                 f"pattern must name its groups, as in (?P<step>\\d+), from: {', '.join(GROUPS)}"
             )
+        return self
 
     def parsers(self) -> list[Parser]:
         return [Parser(KIND, self.pattern, None, read_document=self._steps)] if self.pattern else []
@@ -45,12 +47,12 @@ class Progress:
         for line, text in document:
             if not (found := pattern.search(text)):
                 continue
-            step, seconds, ms, rate = map(_figure, map(found.groupdict().get, GROUPS))
+            step, seconds, ms, rate = map(_number, map(found.groupdict().get, GROUPS))
             if step is seconds is ms is rate is None:
                 continue
             count += 1
             stamp = STAMP.search(text, 0, 120)
-            yield TrainingStep._make(UNKNOWN.values())._replace(
+            yield EMPTY_STEP._replace(
                 line=line,
                 step=count if step is None else int(step),
                 wall=wall_time(stamp[0]) if stamp else None,
@@ -59,9 +61,9 @@ class Progress:
             )
 
 
-def _figure(text: str | None) -> float | None:
+def _number(text: str | None) -> float | None:
     try:
-        figure = float((text or "").replace(",", ""))
+        number = float((text or "").replace(",", ""))
     except ValueError:
         return None
-    return figure if math.isfinite(figure) else None
+    return number if math.isfinite(number) else None

@@ -1,28 +1,42 @@
-"""The site file and the profiles. These classes are their format: see docs/site-files.md."""
+"""The site file and the profiles. These models are their format: see docs/site-files.md."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
-from datetime import UTC, date, datetime, time
+from datetime import date, datetime, time
 from fnmatch import fnmatchcase
 from functools import cache
 from pathlib import Path
+from typing import Self
+
+from pydantic import Field, model_validator
 
 from ... import rules as pack
 from ..base.errors import InquestError
+from ..inputs.encoding import read_text
 from .ledger_terms import LedgerTerms
+from .models import (
+    Integer,
+    Mistake,
+    Model,
+    Names,
+    Number,
+    OneOrMore,
+    When,
+    nearest,
+    parse_toml,
+    start_of,
+    validated,
+)
 from .progress import Progress
-from .typed_toml import Mistake, convert, nearest, parse, read_text
 
 FORMAT = 1
 SITE_RULES = "site/"
 
 
-@dataclass(frozen=True, kw_only=True)
-class ForHosts:
-    host: list[str] | None = None
+class ForHosts(Model):
+    host: OneOrMore[str] | None = None
 
     def covers(self, host: str | None) -> bool:
-        """A short name stands for the full one, and a full name for the short one."""
+        """A host name matches with or without its domain, on either side."""
         if self.host is None:
             return True
         if host is None:
@@ -32,65 +46,53 @@ class ForHosts:
         return matches([*self.host, *full], [host, short])
 
 
-@dataclass(frozen=True, kw_only=True)
 class Role(ForHosts):
-    profile: list[str]
+    profile: OneOrMore[str]
 
 
-@dataclass(frozen=True, kw_only=True)
-class Expectation(ForHosts):
-    count: int
+class Inventory(ForHosts):
+    count: Integer = Field(ge=1)
     kind: str = "gpu"
     model: str | None = None
 
-    def __post_init__(self) -> None:
-        if self.count < 1:
-            raise ValueError("count must be 1 or more")
 
-
-@dataclass(frozen=True, kw_only=True)
 class Mute(ForHosts):
     reason: str
-    rule: list[str] | None = None
-    component: list[str] | None = None
-    from_: date | None = None
-    until: date | None = None
+    rule: Names | None = None
+    host: Names | None = None
+    component: Names | None = None
+    from_: When | None = Field(default=None, alias="from")
+    until: When | None = None
     owner: str | None = None
-    expires: date | None = None
+    expires: When | None = None
 
-    def __post_init__(self) -> None:
+    @model_validator(mode="after")
+    def _check(self) -> Self:
         if not self.reason.strip():
             raise ValueError("reason must say why this is expected")
         if not (self.rule or self.host or self.component or self.from_ or self.until):
             raise ValueError("it would mute everything; give a rule, host, component or time")
-        if [] in (self.rule, self.host, self.component):
-            raise ValueError("an empty list matches nothing")
-        if any(
-            day and not 1970 <= day.year <= 9998 for day in (self.from_, self.until, self.expires)
-        ):
-            raise ValueError("a year is out of range")
         if self.from_ and self.until and start_of(self.from_) > end_of(self.until):
             raise ValueError("from is after until")
+        return self
 
 
-@dataclass(frozen=True, kw_only=True)
-class Site:
-    format: int = FORMAT
-    profile: list[str] = field(default_factory=list)
-    role: list[Role] = field(default_factory=list)
-    inventory: list[Expectation] = field(default_factory=list)
-    thresholds: dict[str, dict[str, float]] = field(default_factory=dict)
-    mute: list[Mute] = field(default_factory=list)
-    ledger: LedgerTerms = field(default_factory=LedgerTerms)
-    progress: Progress = field(default_factory=Progress)
+class Site(Model):
+    format: Integer = FORMAT
+    profile: OneOrMore[str] = Field(default_factory=list)
+    role: OneOrMore[Role] = Field(default_factory=list)
+    inventory: OneOrMore[Inventory] = Field(default_factory=list)
+    thresholds: dict[str, dict[str, Number]] = Field(default_factory=dict)
+    mute: OneOrMore[Mute] = Field(default_factory=list)
+    ledger: LedgerTerms = Field(default_factory=LedgerTerms)
+    progress: Progress = Field(default_factory=Progress)
 
     def profiles_of(self, host: str | None) -> list[str]:
-        """The first role that covers the host stands in for the file's own profile."""
+        """Those of the first role that covers the host, or else the top-level `profile`."""
         return next((role.profile for role in self.role if role.covers(host)), self.profile)
 
 
-@dataclass(frozen=True, kw_only=True)
-class Profile:
+class Profile(Model):
     title: str
     signs: dict[str, str]  # A pattern for each trait that `profiles/traits.sql` gives.
     mute: list[Mute]
@@ -99,23 +101,23 @@ class Profile:
 @cache
 def profiles() -> dict[str, Profile]:
     paths = sorted((pack.PACK / "profiles").glob("*.toml"))
-    return {path.stem: convert(Profile, parse(read_text(path))) for path in paths}
+    return {path.stem: validated(Profile, parse_toml(read_text(path))) for path in paths}
 
 
 def read_site(path: Path, own_rules: Sequence[pack.Rule] = (), broken: Sequence[str] = ()) -> Site:
     try:
         return site_from(read_text(path), own_rules, broken)
-    except Mistake as mistake:
-        raise InquestError(f"{path}: {mistake}") from mistake
+    except InquestError as error:
+        raise InquestError(f"{path}: {error}") from error
 
 
 def site_from(text: str, own_rules: Sequence[pack.Rule] = (), broken: Sequence[str] = ()) -> Site:
-    content = parse(text.replace("\xa0", " "))  # Text copied from a wiki has no-break spaces.
+    content = parse_toml(text.replace("\xa0", " "))  # A wiki turns spaces into no-break spaces.
     # Checked first, since a later format's keys would only look like mistakes.
     if type(version := content.get("format", FORMAT)) is int and version != FORMAT:
         later = "; upgrade gpu-inquest" if version > FORMAT else ""
         raise Mistake("format", f"this version reads format {FORMAT}, not {version}{later}")
-    site = convert(Site, content)
+    site = validated(Site, content)
     check_profiles("profile", site.profile)
     for number, role in enumerate(site.role, 1):
         check_profiles(f"role[{number}].profile", role.profile)
@@ -123,18 +125,18 @@ def site_from(text: str, own_rules: Sequence[pack.Rule] = (), broken: Sequence[s
     for number, expected in enumerate(site.inventory, 1):
         _require(f"inventory[{number}].kind", expected.kind, kinds, "kind of part")
 
-    def absent(name: str) -> bool:
-        """One file serves runs with and without --rules."""
+    def is_not_loaded(name: str) -> bool:
+        """Naming such a rule is no mistake: one file serves runs with and without --rules."""
         return name in broken or (name.startswith(SITE_RULES) and not own_rules)
 
     ids = [*(rule.id for rule in (*pack.rules(), *own_rules)), *broken]
     for number, mute in enumerate(site.mute, 1):
         for pattern in mute.rule or ():
-            if not absent(pattern) and not matches([pattern], ids):
+            if not is_not_loaded(pattern) and not matches([pattern], ids):
                 _require(f"mute[{number}].rule", pattern, ids, "rule")
     queries = {query.key: query for query in (*pack.all_queries(), *own_rules)}
     for name, values in site.thresholds.items():
-        if not absent(name):
+        if not is_not_loaded(name):
             _check_thresholds(name, values, queries)
     return site
 
@@ -166,15 +168,7 @@ def matches(patterns: Iterable[str], names: Sequence[str]) -> bool:
     )
 
 
-def start_of(when: date) -> datetime:
-    return _utc(when) if isinstance(when, datetime) else datetime.combine(when, time.min)
-
-
 def end_of(when: date) -> datetime:
     """Reports show whole seconds, so a time copied from one includes its second."""
-    last = _utc(when) if isinstance(when, datetime) else datetime.combine(when, time.max)
+    last = start_of(when) if isinstance(when, datetime) else datetime.combine(when, time.max)
     return last.replace(microsecond=999_999)
-
-
-def _utc(when: datetime) -> datetime:
-    return when.astimezone(UTC).replace(tzinfo=None) if when.tzinfo else when

@@ -246,10 +246,10 @@ def test_a_fault_that_leaves_a_muted_cause_keeps_its_own_effects():
         ('[mute]\nrule = "no_firewall"\nreason = "b"', "nearest is 'upkeep/no_firewall'"),
         (
             '[mute]\nhost = "a"\nreason = "b"\nexpires = "1/2/2026"',
-            "mute.expires: it must be a date",
+            r"mute\[1\].expires: it must be a date",
         ),
         ('[mute]\nreason = "b"\nfrom = 2026-03-02\nuntil = 2026-03-01', "from is after until"),
-        ("[inventory]\ncount = true", "inventory.count: it must be a whole number, not True"),
+        ("[inventory]\ncount = true", r"\[1\].count: it must be a whole number, not True"),
         ('[inventory]\ncount = 2\nkind = "gpus"', "nearest is 'gpu'"),
         (
             '[thresholds."views/gpu_state"]\nbusy = 1',
@@ -257,6 +257,11 @@ def test_a_fault_that_leaves_a_muted_cause_keeps_its_own_effects():
         ),
         ('[thresholds."views/gpu_state"]\nbusy_pct = nan', "out of range"),
         ("[thresholds.unexpected_reboot]\nwithin_days = 1", "nearest is 'upkeep/unexpected_r"),
+        ("[[ledger.maintenance]]\nfrom_ = 1", r"ledger.maintenance\[1\].from_: .* is 'from'"),
+        ('[ledger]\ngpus = "8"', "ledger.gpus: it must be a whole number, not '8'"),
+        ("[ledger]\nreference_rate = 0", "ledger.reference_rate: it must be greater than 0"),
+        ('[mute]\nreason = "b"\nhost = []', "host: an empty list matches nothing"),
+        ('[progress]\nkind = "count"', "progress.kind: it must be 'counter', 'rate' or"),
         ("profile = \u201ccloud-vm\u201d", "line 1.*curly quotes"),
     ],
 )
@@ -269,6 +274,28 @@ def test_a_mistake_names_the_key_and_the_nearest_valid_one(text, message):
 def test_a_file_saved_on_windows_reads_the_same(tmp_path, encoding):
     (tmp_path / "site").write_bytes(MUTES.replace("\n", "\r\n").encode(encoding))
     assert read_site(tmp_path / "site") == site_from(MUTES)
+
+
+def test_a_whole_number_stays_whole_and_a_date_stays_a_date():
+    site = site_from(
+        '[thresholds."views/gpu_state"]\nbusy_pct = 7\n'
+        '[mute]\nreason = "b"\nfrom = "2026-03-02"\nuntil = 2026-03-02T00:00:00'
+    )
+    assert repr(site.thresholds["views/gpu_state"]["busy_pct"]) == "7"
+    assert (str(site.mute[0].from_), str(site.mute[0].until)) == (
+        "2026-03-02",
+        "2026-03-02 00:00:00",
+    )
+
+
+@pytest.mark.parametrize(
+    ("encoding", "message"),
+    [("latin-1", "site: line 3: this is not UTF-8"), ("utf-16-le", "site: .* no byte-order mark")],
+)
+def test_another_encoding_is_named(tmp_path, encoding, message):
+    (tmp_path / "site").write_bytes('[mute]\nhost = "a"\nreason = "Gr\xfc\xdfe"'.encode(encoding))
+    with pytest.raises(InquestError, match=message):
+        read_site(tmp_path / "site")
 
 
 def test_no_break_spaces_are_spaces():
