@@ -10,10 +10,10 @@ from dataclasses import dataclass, field
 from functools import cache, cached_property
 from graphlib import TopologicalSorter
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-if TYPE_CHECKING:
-    import pyarrow as pa
+import pyarrow as pa
+import pyarrow.csv
 
 PACK = Path(__file__).parent
 SUPPORT_FOLDERS = (
@@ -43,10 +43,6 @@ VERDICTS = (
 )
 SEVERITIES = ("critical", "warning", "info")
 CONFIDENCES = ("confirmed", "likely", "possible")
-
-# Each query's fields by its path, and the pack's digest. Another process may fill it.
-PREPARED: dict[str, Any] = {}
-PACKED_CATALOGS: dict[str, Any] = {}  # Likewise, each as an Arrow stream.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -149,16 +145,10 @@ def all_queries() -> list[Query]:
     return [*rules(), *fleet_rules(), *(query for folder in folders for query in queries(folder))]
 
 
-def prepare() -> None:
-    all_queries()
-    digest()
-
-
+@cache
 def digest() -> str:
     """It changes with any query, catalog or profile, so it tells an edited pack from a release."""
-    if "digest" not in PREPARED:
-        PREPARED["digest"] = digest_of(PACK)
-    return str(PREPARED["digest"])
+    return digest_of(PACK)
 
 
 def digest_of(pack: Path) -> str:
@@ -177,30 +167,14 @@ def catalog_names() -> list[str]:
 
 
 @cache
-def catalog(name: str) -> "pa.Table":
+def catalog(name: str) -> pa.Table:
     """One file, or a folder of them in name order, each with the columns that it needs."""
-    import pyarrow as pa
-
-    if name in PACKED_CATALOGS:
-        return pa.ipc.open_stream(PACKED_CATALOGS[name]).read_all()
     folder = PACK / "catalogs" / name
     paths = sorted(folder.glob("*.tsv")) or [folder.with_suffix(".tsv")]
     return pa.concat_tables(map(_read_catalog, paths), promote_options="permissive")
 
 
-def prepare_catalogs() -> None:
-    import pyarrow as pa
-
-    for name in catalog_names():
-        packed = pa.BufferOutputStream()
-        with pa.ipc.new_stream(packed, catalog(name).schema) as stream:
-            stream.write_table(catalog(name).combine_chunks())
-        PACKED_CATALOGS[name] = packed.getvalue().to_pybytes()
-
-
-def _read_catalog(path: Path) -> "pa.Table":
-    import pyarrow.csv
-
+def _read_catalog(path: Path) -> pa.Table:
     lines = path.read_bytes().splitlines(keepends=True)
     return pyarrow.csv.read_csv(
         pyarrow.BufferReader(b"".join(line for line in lines if not line.startswith(b"#"))),
@@ -211,10 +185,8 @@ def _read_catalog(path: Path) -> "pa.Table":
 
 
 def _read(path: Path) -> dict[str, Any]:
-    if str(path) not in PREPARED:
-        header, sql = split_header(path.read_text(encoding="utf-8"))
-        PREPARED[str(path)] = {**tomllib.loads(header), "sql": sql}
-    return {**PREPARED[str(path)], "path": path}
+    header, sql = split_header(path.read_text(encoding="utf-8"))
+    return {**tomllib.loads(header), "sql": sql, "path": path}
 
 
 def split_header(text: str) -> tuple[str, str]:

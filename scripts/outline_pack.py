@@ -21,7 +21,7 @@ from gpu_inquest.analyze.judge.skipping import SORTED_BY, Condition, digest, vie
 Node = dict[str, Any]
 Ctes = ChainMap[str, Condition]
 
-PLANNED_FOLDERS = ("views", "folds", "workloads", "notes", "timeline")
+SKIPPABLE_FOLDERS = ("views", "folds", "workloads", "notes", "timeline")
 COMPARISONS = ("COMPARE_EQUAL", "COMPARE_IN", "~~", "like_escape", "starts_with", "regexp_matches")
 TREE = "SELECT json_serialize_sql($sql, skip_null := true, skip_empty := true)"
 COLUMNS = """
@@ -40,8 +40,11 @@ class _Source(NamedTuple):
 def outline() -> str:
     columns = _view_columns()
     lines: list[Node] = [{"written_by": "scripts/generate_docs.py", "views": views_digest()}]
-    planned = [*rules.rules(), *(q for folder in PLANNED_FOLDERS for q in rules.queries(folder))]
-    for query in sorted(planned, key=lambda query: query.key):
+    skippable = [
+        *rules.rules(),
+        *(q for folder in SKIPPABLE_FOLDERS for q in rules.queries(folder)),
+    ]
+    for query in sorted(skippable, key=lambda query: query.key):
         line = {"query": query.key, "sql": digest(query.sql), "needs": needs(query.sql)}
         lines.append(line | ({"columns": columns[query.id]} if query.is_view else {}))
     return "".join(json.dumps(line) + "\n" for line in lines)

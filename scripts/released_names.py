@@ -12,7 +12,7 @@ from pathlib import Path
 
 from gpu_inquest import rules
 from gpu_inquest.analyze import api
-from gpu_inquest.analyze.cli import SUBCOMMANDS
+from gpu_inquest.analyze.cli.commands import SUBCOMMANDS
 from gpu_inquest.analyze.site.site_file import profiles
 from gpu_inquest.analyze.tables.schema import TABLES
 

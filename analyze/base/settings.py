@@ -1,7 +1,7 @@
 """What the operator adds to the evidence."""
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 
@@ -22,7 +22,7 @@ class Settings:
     rules: Path | None = None  # A folder of the site's own.
     whole_logs: bool = False  # An excerpt stands for a whole log, as in a rule's cases.
     runs_every_query: bool = False  # Even those that are known to find nothing.
-    show_progress: Callable[[str], None] = _show_nothing
+    show_progress: Callable[[str], None] = field(default=_show_nothing, compare=False)
 
 
 DEFAULTS = Settings()

@@ -14,7 +14,6 @@ import pyarrow.parquet
 
 from ..base.errors import InquestError
 from ..base.settings import Settings
-from ..cli.progress import showing_progress
 from ..store.connection import connect
 from ..store.database import SCHEMA_VERSION, SCHEMA_VERSION_KEY
 from ..tables.schema import TABLES
@@ -75,7 +74,7 @@ def _open(
         _offer_fleet(connection, judged[0], sql)
         return
     if not judged:
-        with showing_progress(settings) as settings, open_case([inputs], settings) as database:
+        with open_case([inputs], settings) as database:
             database.save(scratch)
     attach(connection, judged[0] if judged else scratch, "evidence_db")
     connection.execute("USE evidence_db")

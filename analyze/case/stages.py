@@ -1,18 +1,18 @@
 """The whole analysis, from inputs to a finished case database."""
 
 import contextlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ... import rules as pack
 from ...bundle import __version__
 from ..base.settings import DEFAULTS, Settings
+from ..judge.catalogs import load_catalogs
 from ..judge.coverage import record_coverage
 from ..judge.engine import judge
 from ..judge.headline import conclude
 from ..judge.ledger_window import read_windows
 from ..judge.ledgers import keep_ledgers
-from ..judge.pack_tables import prepare_for_rules, prepare_for_timeline
 from ..load.loader import part_by_host, read_inputs
 from ..site.policy import read_policy
 from ..store.database import SCHEMA_VERSION, Database
@@ -23,23 +23,18 @@ from ..timeline import add_intervals, build_timeline
 
 @contextlib.contextmanager
 def open_case(
-    captures: Sequence[Sequence[Path]],
-    settings: Settings = DEFAULTS,
-    meanwhile: Callable[[], object] = lambda: None,
+    captures: Sequence[Sequence[Path]], settings: Settings = DEFAULTS
 ) -> Iterator[Database]:
-    """Analyse captures, each a list of inputs about one host. Their ids count from 1.
-
-    `meanwhile` is called once while the timeline is built, perhaps in another thread.
-    """
+    """Analyse captures, each a list of inputs about one host. Their ids count from 1."""
     policy = read_policy(settings)
     windows = read_windows(settings)
-    with contextlib.closing(Database(prepare_for_timeline)) as database:
+    with contextlib.closing(Database()) as database:
+        load_catalogs(database)
         loaded = read_inputs(database, captures, settings, policy.site.progress.parsers())
         settings.show_progress("Building the timeline")
-        with database.meanwhile(prepare_for_rules, lambda _: meanwhile()):
-            part_by_host(database, loaded)
-            del loaded  # With many series, it is large.
-            build_timeline(database, settings)
+        part_by_host(database, loaded)
+        del loaded  # Free the parsed series before the timeline needs the memory.
+        build_timeline(database, settings)
         database.add((), [CaseInfo(SCHEMA_VERSION, __version__, pack_version())])
         settings.show_progress("Running the rules")
         rules = judge(database, policy, may_skip=not settings.runs_every_query)

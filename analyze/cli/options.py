@@ -5,6 +5,10 @@ from typing import Annotated
 
 import typer
 
+from ...rules import VERDICTS
+from ..base.errors import InquestError
+from ..parsers.host import operator_facts
+
 Site = Annotated[
     Path | None, typer.Option(metavar="FILE", help="What is expected at this site (TOML).")
 ]
@@ -51,7 +55,12 @@ def with_facts(inputs: list[Path], facts: Path | None) -> list[Path]:
     """`--facts` is one more input, but one whose mistakes are errors."""
     if facts is None:
         return inputs
-    from ..parsers.host import operator_facts
-
     operator_facts.check(facts)
     return [*inputs, facts]
+
+
+def parse_verdicts(text: str) -> set[str]:
+    verdicts = {word.strip().lower() for word in text.split(",")} - {""}
+    if unknown := sorted(verdicts - set(VERDICTS)):
+        raise InquestError(f"--fail-on: {unknown[0]!r} is not one of {', '.join(VERDICTS)}")
+    return verdicts

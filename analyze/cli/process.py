@@ -1,11 +1,7 @@
 """Settings of the whole process, which the command may change and the Python entry point not."""
 
-import contextlib
 import ctypes
-import gc
-import os
 import sys
-from collections.abc import Iterator
 
 # From glibc's malloc.h.
 M_TRIM_THRESHOLD, M_TOP_PAD, M_MMAP_THRESHOLD = -1, -2, -3
@@ -13,22 +9,8 @@ KEPT_MEMORY = {M_TRIM_THRESHOLD: 64 << 20, M_TOP_PAD: 16 << 20, M_MMAP_THRESHOLD
 
 
 def tune_process() -> None:
-    gc.set_threshold(100_000)  # Loading the libraries makes many objects and no garbage.
     sys.setswitchinterval(0.0001)  # Threads that mostly wait on DuckDB need the lock back soon.
     # Otherwise each chunk's memory goes back to the kernel, and is faulted in again for the next.
     if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
         for option, size in KEPT_MEMORY.items():
             mallopt(option, size)
-
-
-@contextlib.contextmanager
-def leaving_at_once() -> Iterator[None]:
-    """After a success, skip taking the libraries apart. Every file must have been closed."""
-    try:
-        yield
-    except SystemExit as leaving:
-        if leaving.code:
-            raise
-        for stream in filter(None, (sys.stdout, sys.stderr)):
-            stream.flush()
-        os._exit(0)

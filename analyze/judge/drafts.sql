@@ -23,3 +23,5 @@ SELECT DISTINCT draft_id, capture_id, event_id
 FROM draft
 JOIN hit USING (capture_id, rule, component, key)
 WHERE event_id IS NOT NULL;
+
+CREATE TABLE scratch.fold_pair (effect BIGINT, cause BIGINT);

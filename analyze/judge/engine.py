@@ -53,16 +53,18 @@ def judge(database: Database, policy: Policy, *, may_skip: bool) -> list[pack.Ru
     database.flush()
 
     database.query(HIT_TABLE)
-    with database.workers() as workers:
-        runner = PackRunner(database, policy, workers, may_skip=may_skip)
-        runner.find_hits()
-        broken = run_rules(database, own_rules) if own_rules else []
-        database.add((), [*policy.broken, *broken])
-        database.run_script(HERE / "drafts.sql")
-        pairs = {(row["effect"], row["cause"]) for row in runner.rows_of("folds")}
-        _settle_findings(database, policy, pairs, rules)
-        database.run_script(HERE / "citations.sql")
-        runner.fill(ADDITIONS)
+    runner = PackRunner(database, policy, may_skip=may_skip)
+    runner.make_views()
+    runner.find_hits()
+    broken = run_rules(database, own_rules) if own_rules else []
+    database.add((), [*policy.broken, *broken])
+    database.run_script(HERE / "drafts.sql")
+    runner.fill("folds", "fold_pair")
+    pairs = {(row["effect"], row["cause"]) for row in database.query("FROM fold_pair")}
+    _settle_findings(database, policy, pairs, rules)
+    database.run_script(HERE / "citations.sql")
+    for folder, target in ADDITIONS.items():
+        runner.fill(folder, target)
     return [rule for rule in rules.values() if rule.id not in {row.rule for row in broken}]
 
 

@@ -7,7 +7,6 @@ from ... import rules as pack
 from ..site.ledger_terms import LedgerTerms
 from ..site.policy import Policy
 from ..store.database import Database
-from ..store.scheduling import in_order_of_need
 from ..tables.ledger import LedgerNote, MaintenanceRow, TermsRow
 from ..tables.schema import TABLES
 from .ledger_window import Window
@@ -26,7 +25,7 @@ SELECT capture_id, input_id,
     ) AS has_records
 FROM capture_origin ORDER BY capture_id
 """
-UNSTORED = ("ledger_completion",)  # It may have millions of rows.
+UNSTORED = ("ledger_completion",)  # Kept as a view, since it may have millions of rows.
 
 
 def keep_ledgers(database: Database, policy: Policy, windows: Sequence[Window]) -> None:
@@ -43,10 +42,8 @@ def keep_ledgers(database: Database, policy: Policy, windows: Sequence[Window]) 
     database.add((), _maintenance(terms))
     if TermsRow in database.flush():
         database.run_script(HERE / "ledger_macros.sql")
-        sql = {q.id: f"{_statement(q.id)} {policy.sql_of(q)}" for q in pack.queries("ledger")}
-        needs = {query.id: sql.keys() & query.reads for query in pack.queries("ledger")}
-        with database.workers() as workers:
-            in_order_of_need(workers, lambda name: database.query(sql[name]), needs)
+        for query in pack.queries("ledger"):
+            database.query(f"{_statement(query.id)} {policy.sql_of(query)}")
 
 
 def _statement(name: str) -> str:

@@ -44,7 +44,7 @@ TESTS: dict[str, Callable[[Any, str], object]] = {
 }
 
 
-class Planner:
+class Skipper:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._outline = outline()
@@ -81,14 +81,6 @@ class Planner:
             rows = self._database.query(f"{sql} LIMIT {MOST_VALUES + 1}")
             self._values[table] = {row["value"] or "" for row in rows}
         return self._values[table]
-
-
-def view_tables() -> str:
-    """Statements that make every view's table, empty. There are none if the outline is stale."""
-    lines = {view.id: outline().get(view.key) for view in pack.queries("views")}
-    return "".join(
-        f"CREATE TABLE {name} ({line['columns']});" for name, line in lines.items() if line
-    )
 
 
 def digest(text: str) -> str:

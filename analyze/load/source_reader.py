@@ -148,8 +148,6 @@ class SourceReader:
         series: list[MetricSeries] = []
         sightings: list[GpuSighting] = []
         records, kind = 0, parser.kind
-        if parser.read_stream:
-            self._database.flush_if_first()
         for item in _guarded(_items(parser, chunks, reading)):
             if reading.numbers:
                 item = _renumbered(item, reading.numbers)

@@ -23,13 +23,10 @@ def build_timeline(database: Database, settings: Settings) -> None:
     database.run_script(HERE / "place_bursts.sql")
     identify_components(database)
     database.run_script(HERE / "dated_events.sql")
-    # Of what the chores read, the block changes only `boot`, by adding a boot 0 that they ignore.
-    with database.meanwhile(
-        lambda _: database.run_script(HERE / "log_coverage.sql"),
-        lambda _: explain_clocks(database, shifts),
-    ):
-        database.run_script(HERE / "events.sql")
-        database.run_script(HERE / "new_parts.sql")
+    database.run_script(HERE / "log_coverage.sql")
+    explain_clocks(database, shifts)
+    database.run_script(HERE / "events.sql")
+    database.run_script(HERE / "new_parts.sql")
     database.flush()
 
 

@@ -1,14 +1,23 @@
 """`analyze compare`: did the fix work?"""
 
+import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from ....reports.comparison.document import comparison_document, render_comparison_json
+from ....reports.comparison.page import render_comparison_html
+from ....reports.comparison.terminal import render_comparison_summary
+from ... import redaction
 from ...base.errors import InquestError
-from ...base.interrupts import ending_cleanly
 from ...base.settings import Settings
-from .. import options as shared_options
+from ...compare.comparison import Choices, open_comparison
+from .. import options
+from ..outputs import STANDARD_OUTPUT, check_outputs, default_report_path, write_text
+from ..private_map import map_path, write_map
+from ..progress import showing_progress
 from . import new_app
 
 app = new_app()
@@ -24,16 +33,16 @@ def compare(
             help="Captures, the earliest first: bundles, folders, files or saved databases.",
         ),
     ],
-    output: Annotated[
+    report: Annotated[
         Path | None,
         typer.Option("-o", "--output", metavar="FILE", help="The report [LAST-comparison.html]."),
     ] = None,
     json: Annotated[
         Path | None, typer.Option(metavar="FILE|-", help="The JSON [beside the report].")
     ] = None,
-    site: shared_options.Site = None,
-    profile: shared_options.Profile = None,
-    rules: shared_options.Rules = None,
+    site: options.Site = None,
+    profile: options.Profile = None,
+    rules: options.Rules = None,
     facts: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="What was tried before the last capture (TOML)."),
@@ -42,7 +51,7 @@ def compare(
         list[str] | None,
         typer.Option(metavar="NAME", help="The host to take from an input that has several."),
     ] = None,
-    tz: shared_options.Zone = None,
+    tz: options.Zone = None,
     captured_at: Annotated[
         list[str] | None,
         typer.Option(metavar="TIME", help="When each was captured, in UTC; once per capture."),
@@ -62,8 +71,8 @@ def compare(
         bool,
         typer.Option("--require-fit", help="Exit with 1 unless every host is fit for service."),
     ] = False,
-    redact: shared_options.Redact = False,
-    limit: shared_options.Limit = None,
+    redact: options.Redact = False,
+    limit: options.Limit = None,
 ) -> None:
     """Compare captures of one host, or of hosts between which a part moved."""
     for option, values in {"captured-at": captured_at, "since": since, "until": until}.items():
@@ -71,8 +80,6 @@ def compare(
             raise InquestError(
                 f"give --{option} once for each of the {len(inputs)} captures, in their order"
             )
-    from ...compare.comparison import Choices
-    from ..compare_run import run
 
     windows = [
         (since[place] if since else None, until[place] if until else None)
@@ -83,10 +90,39 @@ def compare(
         windows=windows,
         limits=limit or (),
         site=site,
-        profiles=shared_options.profile_names(profile),
+        profiles=options.profile_names(profile),
         rules=rules,
     )
     choices = Choices(host or (), captured_at or (), keep_order, facts)
-    with ending_cleanly():
-        fit = run(inputs, output, json, choices, settings, redacted=redact)
-    raise typer.Exit(int(require_fit and not fit))
+    if report == STANDARD_OUTPUT:
+        raise InquestError("only --json can write to standard output")
+    if report is None:
+        stem = default_report_path(inputs[-1]).name.removesuffix("-report.html")
+        report = Path(f"{'redacted' if redact else stem}-comparison.html")
+    if json is None and report.name and (report.is_file() or not report.exists()):
+        json = report.with_suffix(".json")
+    named = {"Report": report, "JSON": json, "Private": map_path(report) if redact else None}
+    files = {label: path for label, path in named.items() if path and path != STANDARD_OUTPUT}
+    own_files = [path for path in (settings.site, settings.rules) if path]
+    check_outputs(list(files.values()), [*inputs, *own_files])
+    ignored = {path.resolve() for path in files.values()}
+    if clash := [path for path in inputs if path.resolve() in ignored]:
+        raise InquestError(f"will not write {clash[0]}: it is part of the input")
+    ignored |= {path.resolve() for path in own_files}
+
+    with (
+        showing_progress(replace(settings, ignored=ignored)) as settings,
+        open_comparison(inputs, choices, settings) as database,
+    ):
+        if redact:
+            names = [row["input"] for row in database.query("FROM compared_input ORDER BY step")]
+            write_map(files["Private"], redaction.redact(database, other_files=names))
+        document = comparison_document(database.connection)
+    write_text(report, render_comparison_html(document))
+    if json == STANDARD_OUTPUT:
+        sys.stdout.write(render_comparison_json(document))
+    elif json:
+        write_text(json, render_comparison_json(document))
+    stream = sys.stderr if json == STANDARD_OUTPUT else sys.stdout
+    print(render_comparison_summary(document, files), file=stream)
+    raise typer.Exit(int(require_fit and document["fitness"] != "fit"))

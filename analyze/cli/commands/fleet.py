@@ -1,20 +1,46 @@
 """`analyze fleet`: many hosts, and one index page over their reports."""
 
+import contextlib
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import IO, Annotated
 
 import typer
 
+from ....bundle import __version__
+from ....reports.common.assets import plotly_script
+from ....reports.fleet.page import render_index
+from ....reports.fleet.reader import FleetReader
+from ....reports.fleet.text import fleet_json, render_parts, render_summary
+from ...base.errors import InquestError
 from ...base.settings import Settings
-from .. import options as shared_options
+from ...case.stages import pack_version
+from ...fleet.batch import judge_batch, judge_remote_batch
+from ...fleet.cluster import connect, run_on_cluster
+from ...fleet.database import open_fleet
+from ...fleet.discovery import Input, discover
+from ...fleet.folder import REPORTS, SHARED_SCRIPT, FleetFolder
+from ...fleet.job import Job, Problems, recipe
+from ...fleet.local_workers import Allowance, run_locally
+from ...fleet.receipts import extracts, up_to_date
+from ...inputs.limits import Limits
+from ...site.policy import read_policy
+from ...store.database import Database
+from ...timeline.zones import parse_zone
+from .. import options
+from ..outputs import STANDARD_OUTPUT, check_outputs, replacing
 from . import new_app
+
+INDEX, PARTS, JSON = "index.html", "replace.csv", "fleet.json"
 
 app = new_app()
 
 
 @app.command()
-def fleet(
-    inputs: Annotated[
+def judge_fleet(
+    roots: Annotated[
         list[Path],
         typer.Argument(
             metavar="INPUT...",
@@ -28,12 +54,12 @@ def fleet(
     json: Annotated[
         Path | None, typer.Option(metavar="FILE|-", help="The findings JSON [DIR/fleet.json].")
     ] = None,
-    site: shared_options.Site = None,
-    profile: shared_options.Profile = None,
-    rules: shared_options.Rules = None,
-    tz: shared_options.Zone = None,
-    fail_on: shared_options.FailOn = "",
-    limit: shared_options.Limit = None,
+    site: options.Site = None,
+    profile: options.Profile = None,
+    rules: options.Rules = None,
+    tz: options.Zone = None,
+    fail_on: options.FailOn = "",
+    limit: options.Limit = None,
     workers: Annotated[
         int | None, typer.Option(metavar="N", min=1, help="Worker processes [one for each core].")
     ] = None,
@@ -47,21 +73,108 @@ def fleet(
     ] = None,
 ) -> None:
     """Judge many hosts, find what they share, and write one index page over their reports."""
-    from ..fleet_run import Options, run
-
     settings = Settings(
         zone=tz,
         limits=limit or (),
         site=site,
-        profiles=shared_options.profile_names(profile),
+        profiles=options.profile_names(profile),
         rules=rules,
     )
-    options = Options(
-        output=output,
-        json=json,
-        fail_on=fail_on,
-        workers=workers,
-        memory=memory,
-        scheduler=scheduler,
-    )
-    raise typer.Exit(run(inputs, options, settings))
+    # Wrong usage must end the run here, and not be blamed on every input.
+    failing = options.parse_verdicts(fail_on)
+    policy = read_policy(settings)
+    Limits.parse(settings.limits)
+    if settings.zone:
+        with contextlib.closing(Database()) as empty:
+            parse_zone(empty, settings.zone)
+    if scheduler is not None and (workers or memory):
+        raise InquestError("--workers and --memory are for this machine; set them in Dask")
+    allowance = Allowance.of(workers, _bytes(memory))
+    if output == STANDARD_OUTPUT:
+        raise InquestError("only --json can write to standard output")
+
+    folder = FleetFolder(output.resolve())
+    site, rules = (path.resolve() if path else None for path in (settings.site, settings.rules))
+    own_files = [path for path in (site, rules) if path]
+    inputs = discover(roots, {folder.root, *own_files})
+    for one in inputs:
+        if folder.root.is_relative_to(one.path) or one.path.is_relative_to(folder.root):
+            raise InquestError(f"will not write {output}: it overlaps the input {one.name}")
+    folder.claim()
+    json = json or output / JSON
+    if json != STANDARD_OUTPUT:
+        check_outputs([json, *(output / n for n in (INDEX, PARTS))], [*roots, *own_files])
+    settings = replace(settings, site=site, rules=rules, ignored=own_files)
+    job = Job(folder, settings, recipe(settings))
+
+    done = up_to_date(inputs, job)
+    unread = {one.name: one.problem for one in inputs if one.problem}
+    waiting = [one for one in inputs if one.id not in done and not one.problem]
+    unread |= _judge(waiting, len(done), job, allowance, scheduler)
+    judged = [one for one in inputs if one.name not in unread]
+    if not judged:
+        name = min(unread)
+        more = f" (and {len(unread) - 1} more)" if len(unread) > 1 else ""
+        raise InquestError(f"no input could be read; {name}: {unread[name]}{more}")
+
+    files: set[str] = set()
+    with open_fleet(extracts(judged, folder, files), unread, policy) as connection:
+        fleet = FleetReader(connection, __version__, pack_version())
+        folder.keep_files(files)
+        folder.write_text(f"{REPORTS}/{SHARED_SCRIPT}", plotly_script())
+        folder.write_text(PARTS, render_parts(fleet))
+        folder.write_text(INDEX, render_index(fleet, PARTS))
+        with _json_stream(json) as stream:
+            stream.writelines(fleet_json(fleet, folder.root))
+        folder.clear_drafts()
+        written: dict[str, object] = {"Index": output / INDEX}
+        written |= {"Parts": output / PARTS} if fleet.parts else {}
+        written |= {} if json == STANDARD_OUTPUT else {"Findings": json}
+        summary = render_summary(fleet, len(judged) - len(done), len(done), written)
+        print(summary, file=sys.stderr if json == STANDARD_OUTPUT else sys.stdout)
+        raise typer.Exit(int(bool(failing & fleet.counted_verdicts)))
+
+
+def _bytes(text: str | None) -> float | None:
+    if text is None:
+        return None
+    try:
+        return Limits.parse([f"unpacked={text}"]).unpacked
+    except InquestError as error:
+        raise InquestError(f"--memory: give a size such as 4G, or none, not {text!r}") from error
+
+
+def _judge(
+    inputs: Sequence[Input], done: int, job: Job, allowance: Allowance, scheduler: str | None
+) -> Problems:
+    problems: Problems = {}
+    if not inputs:
+        return problems
+    with contextlib.ExitStack() as stack:
+        if scheduler is None:
+            outcomes = run_locally(inputs, job, allowance, judge_batch)
+        else:
+            client = stack.enter_context(connect(scheduler))
+            outcomes = run_on_cluster(inputs, job, client, judge_remote_batch)
+        stack.enter_context(contextlib.closing(outcomes))
+        bar = typer.progressbar(
+            length=done + len(inputs),
+            label="Inputs",
+            show_pos=True,
+            file=sys.stderr,
+            hidden=not sys.stderr.isatty(),
+        )
+        stack.enter_context(bar).update(done)
+        for batch, failed in outcomes:
+            problems |= failed
+            bar.update(len(batch))
+    return problems
+
+
+@contextlib.contextmanager
+def _json_stream(path: Path) -> Iterator[IO[str]]:
+    if path == STANDARD_OUTPUT:
+        yield sys.stdout
+    else:
+        with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as stream:
+            yield stream

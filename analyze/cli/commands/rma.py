@@ -1,16 +1,43 @@
 """`analyze rma`: the packet for a vendor."""
 
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import typer
 
-from ...base.interrupts import ending_cleanly
+from ....reports.case_reader import CaseReader
+from ....reports.claim.page import Claim, render_claim
+from ....reports.common.identity import part_of
+from ....reports.text.terminal import inert
+from ...base.errors import InquestError
 from ...base.settings import Settings
-from .. import options as shared_options
+from ...case.host_choice import choose_host
+from ...case.stages import open_case
+from ...inputs.limits import Limits
+from ...packet import archive
+from ...packet.attachments import Attachment, read_attachments, read_extra, rereadable
+from ...packet.contents import make_claims, name_files
+from ...packet.parts import named_part, parts_to_replace, wanted_files
+from ...redaction import redact
+from .. import options
+from ..outputs import STANDARD_OUTPUT, check_outputs, replacing
+from ..private_map import map_path, write_map
+from ..progress import showing_progress
 from . import new_app
 
 app = new_app()
+
+
+class Order(NamedTuple):
+    """The packet that was asked for."""
+
+    output: Path | None = None
+    components: Sequence[str] = ()
+    host: str | None = None
+    extras: Sequence[Path] = ()
+    redact: bool = True
 
 
 @app.command()
@@ -39,31 +66,112 @@ def rma(
     redact: Annotated[
         bool, typer.Option(help="Replace names, paths and addresses with stand-ins.")
     ] = True,
-    facts: shared_options.Facts = None,
-    site: shared_options.Site = None,
-    profile: shared_options.Profile = None,
-    rules: shared_options.Rules = None,
+    facts: options.Facts = None,
+    site: options.Site = None,
+    profile: options.Profile = None,
+    rules: options.Rules = None,
     host: Annotated[
         str | None, typer.Option(metavar="NAME", help="The host, of several [the worst].")
     ] = None,
-    tz: shared_options.Zone = None,
-    captured_at: shared_options.CapturedAt = None,
-    limit: shared_options.Limit = None,
+    tz: options.Zone = None,
+    captured_at: options.CapturedAt = None,
+    limit: options.Limit = None,
 ) -> None:
     """Write a zip with a one-page claim for each part to replace, and the evidence for it."""
-    from ....reports.text.terminal import inert
-    from ..rma_run import Order, make_packet
-
     settings = Settings(
         zone=tz,
         captured_at=captured_at,
         limits=limit or (),
         site=site,
-        profiles=shared_options.profile_names(profile),
+        profiles=options.profile_names(profile),
         rules=rules,
     )
     order = Order(output, component or (), host, attach or (), redact)
-    with ending_cleanly():
-        lines = make_packet(shared_options.with_facts(inputs, facts), order, settings)
-    for line in lines:
+    for line in make_packet(options.with_facts(inputs, facts), order, settings):
         print(inert(line))
+
+
+def make_packet(inputs: Sequence[Path], order: Order, settings: Settings) -> list[str]:
+    """Write the packet if there is cause to, and return what to tell the operator."""
+    if order.output == STANDARD_OUTPUT:
+        raise InquestError("a packet cannot be written to standard output")
+    protected = [*inputs, *order.extras, *filter(None, (settings.site, settings.rules))]
+    if order.output:
+        check_outputs([order.output, map_path(order.output)], protected)
+    limits = Limits.parse(settings.limits)
+    extras = [read_extra(path, limits) for path in order.extras]
+    ignored = {path.resolve() for path in protected} - {path.resolve() for path in inputs}
+    with (
+        showing_progress(replace(settings, ignored=ignored)) as settings,
+        rereadable(inputs, limits) as copies,
+        open_case([copies], settings) as database,
+    ):
+        settings.show_progress("Making the packet")
+        case = choose_host(database, order.host)
+        named = dict.fromkeys(named_part(case, name) for name in order.components)
+        components = list(named) or parts_to_replace(case)
+        if not components:
+            return list(_why_no_packet(case))
+        evidence = read_attachments(copies, wanted_files(case, components), limits)
+        extra_names = [file.wanted.path for file in extras]
+        redactor = None
+        if order.redact:
+            lines = (line for f in (*evidence, *extras) for line, dump in f.lines() if not dump)
+            redactor = redact(database, lines, extra_names)
+            for file in (*evidence, *extras):
+                file.redact(redactor)
+            components = [redactor.text(component) for component in components]
+            extra_names = [redactor.text(name) for name in extra_names]
+            case = CaseReader(database.connection, case.capture["capture_id"])
+        files, cited_as = name_files(case, evidence, list(zip(extra_names, extras, strict=True)))
+        claims = make_claims(case, components, files, cited_as)
+        output = order.output or Path(f"rma-{next(iter(claims))}.zip")
+        check_outputs([output, map_path(output)], protected)
+        if redactor:
+            write_map(map_path(output), redactor)
+        _write(output, claims, files, order.redact)
+        return [*_summary(output, claims, files, order.redact), *_other_hosts(case)]
+
+
+def _write(
+    output: Path, claims: Mapping[str, Claim], files: Mapping[str, Attachment], redacted: bool
+) -> None:
+    contents = {"README.txt": archive.index(claims, files, redacted).encode()}
+    for folder, claim in claims.items():
+        for form in ("html", "txt"):
+            contents[f"{folder}/claim.{form}"] = render_claim(claim, form).encode()
+    with replacing(output) as draft:
+        archive.write_zip(draft, contents | {name: file.content for name, file in files.items()})
+
+
+def _summary(
+    output: Path, claims: Mapping[str, Claim], files: Mapping[str, Attachment], redacted: bool
+) -> Iterator[str]:
+    for claim in claims.values():
+        yield f"{claim.title}: {claim.label}. {claim.summary}."
+    for request in dict.fromkeys(r for claim in claims.values() for r in claim.requests):
+        yield f"  To add:   {request}"
+    for name, file in files.items():
+        if file.unredacted:
+            yield f"  Not redacted: {name}: {file.unredacted}"
+    yield f"  Packet:   {output}{'' if redacted else ' (not redacted)'}"
+    if redacted:
+        yield f"  Private:  {map_path(output)} (undoes the redaction; do not send it)"
+
+
+def _why_no_packet(case: CaseReader) -> Iterator[str]:
+    capture = case.capture
+    yield "No packet was written: nothing in this evidence calls for replacing a part."
+    yield f"  {capture['verdict'].upper()}: {capture['headline']} {capture['caveat']}".rstrip()
+    component = "ID"
+    if case.lead:
+        yield f"  Next:     {case.lead['action']}"
+        if part_of(case, case.lead["component"])["kind"] in ("gpu", "drive"):
+            component = case.lead["component"]
+    yield f"  For a support case about one part, add --component {component}"
+    yield from _other_hosts(case)
+
+
+def _other_hosts(case: CaseReader) -> Iterator[str]:
+    if hosts := [str(host["host"]) for host in case.other_hosts if host["verdict"] == "replace"]:
+        yield f"  Also:     --host picks another with a part to replace: {', '.join(hosts)}"

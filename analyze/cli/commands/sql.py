@@ -2,14 +2,17 @@
 
 import io
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
-from ...base.interrupts import ending_cleanly
+from ....reports.text.query_answer import write_csv, write_json, write_table
 from ...base.settings import Settings
-from .. import options as shared_options
+from ...case.query import ask
+from .. import options
+from ..progress import showing_progress
 from . import new_app
 
 app = new_app()
@@ -29,25 +32,24 @@ def sql(
     form: Annotated[
         Literal["table", "csv", "json"], typer.Option("--format", help="How to print the answer.")
     ] = "table",
-    site: shared_options.Site = None,
-    profile: shared_options.Profile = None,
-    tz: shared_options.Zone = None,
-    captured_at: shared_options.CapturedAt = None,
-    limit: shared_options.Limit = None,
+    site: options.Site = None,
+    profile: options.Profile = None,
+    tz: options.Zone = None,
+    captured_at: options.CapturedAt = None,
+    limit: options.Limit = None,
 ) -> None:
     """Run one read-only query on the evidence. SHOW TABLES lists what there is."""
-    from ....reports.text.query_answer import write_csv, write_json, write_table
-    from ...case.query import ask
-
     settings = Settings(
         zone=tz,
         captured_at=captured_at,
         limits=limit or (),
         site=site,
-        profiles=shared_options.profile_names(profile),
+        profiles=options.profile_names(profile),
     )
     if form == "csv" and isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(newline="")
     write = {"table": write_table, "csv": write_csv, "json": write_json}[form]
-    with ending_cleanly(), ask(inputs, query, settings) as (names, rows):
+    with ExitStack() as opened:
+        with showing_progress(settings) as settings:
+            names, rows = opened.enter_context(ask(inputs, query, settings))
         write(names, rows, sys.stdout)

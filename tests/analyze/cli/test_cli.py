@@ -8,9 +8,7 @@ from pathlib import Path
 
 import duckdb
 import pytest
-import typer
 
-from gpu_inquest.analyze import cli
 from gpu_inquest.analyze.base.errors import InquestError
 from gpu_inquest.analyze.cli.outputs import check_outputs, default_report_path
 from gpu_inquest.analyze.packet.archive import index, write_zip
@@ -171,27 +169,6 @@ def test_the_timeline_is_csv_that_holds_no_formula(tmp_path):
     ]
     assert [as_text(cell) for cell in ("=1+1", " @x", -5, "a=b")] == ["'=1+1", "' @x", -5, "a=b"]
     assert "2.0 h earlier: Host booted" in (tmp_path / "in-report.html").read_text()
-
-
-@pytest.mark.parametrize(
-    "words",
-    [
-        "a.log",
-        "- b.tgz -o r.html --json - --db=c.duckdb --redact --fail-on replace --tz +05:30",
-        "--profile a --profile b,c --limit files=9 --host 7 --site s.toml --since 2026 -- -odd",
-    ],
-)
-def test_skipping_typers_checks_gives_the_same_values(words):
-    command = typer.main.get_command(cli.app)
-    quick, checked = (command.context_class(command) for _ in range(2))
-    command.parse_args(quick, words.split())
-    typer.core.TyperCommand.parse_args(command, checked, words.split())
-
-    def given(context):
-        return {name: value for name, value in context.params.items() if value}
-
-    assert given(quick) == given(checked)
-    assert quick.params.keys() == checked.params.keys()
 
 
 @pytest.mark.parametrize("words", [[""], ["log", "--site", ""], ["log", "--db="], ["rma", ""]])

@@ -64,7 +64,7 @@ def test_explain_refuses_what_it_does_not_know(subject, message):
         explained(subject)
 
 
-@pytest.mark.parametrize("arguments", [["--help"], ["rules"], ["explain", "xid:79"]])
+@pytest.mark.parametrize("arguments", [["rules"], ["explain", "xid:79"]])
 def test_looking_things_up_does_not_load_the_database(arguments):
     program = "from gpu_inquest.analyze.cli import main; main()"
     command = [sys.executable, "-X", "importtime", "-c", program, *arguments]

@@ -11,11 +11,9 @@ import pytest
 from gpu_inquest import rules
 from gpu_inquest.analyze.base.settings import Settings
 from gpu_inquest.analyze.case.stages import open_case
-from gpu_inquest.analyze.judge import pack_runner
-from gpu_inquest.analyze.judge import skipping as planning
+from gpu_inquest.analyze.judge import skipping
 from gpu_inquest.analyze.judge.engine import ADDITIONS
-from gpu_inquest.analyze.judge.skipping import Planner
-from gpu_inquest.analyze.site.policy import Policy
+from gpu_inquest.analyze.judge.skipping import Skipper
 from gpu_inquest.analyze.store.database import Database
 from gpu_inquest.reports.case_reader import CaseReader
 from gpu_inquest.reports.text.findings_json import findings_document
@@ -73,33 +71,33 @@ def test_only_what_is_empty_is_skipped():
             "INSERT INTO capture (capture_id) VALUES (1);"
             "INSERT INTO event (capture_id, kind) VALUES (1, 'xid')"
         )
-        planner = Planner(database)
+        skipper = Skipper(database)
         assert [sql for sql in SKIPPED + RUN if not database.query(sql)] == SKIPPED
-        assert [sql for sql in SKIPPED + RUN if not planner.holds(needs(sql))] == SKIPPED
+        assert [sql for sql in SKIPPED + RUN if not skipper.holds(needs(sql))] == SKIPPED
 
 
 @pytest.mark.parametrize("name", ["bug-report.log", "smartctl-ata.json", "systemctl.txt"])
 def test_skipping_changes_no_finding_and_no_column(name):
     def analysed(settings):
         with open_case([[SAMPLES / name]], settings) as database:
-            skipped = sum(map(Planner(database).is_empty, rules.rules()))
+            skipped = sum(map(Skipper(database).is_empty, rules.rules()))
             columns = database.query(
                 "SELECT table_name, column_name, data_type FROM duckdb_columns() ORDER BY ALL"
             )
             return skipped, columns, findings_document(CaseReader(database.connection, 1))
 
-    skipping = analysed(Settings())
-    assert skipping[0] > 100
-    assert analysed(Settings(runs_every_query=True)) == skipping
+    quick = analysed(Settings())
+    assert quick[0] > 100
+    assert analysed(Settings(runs_every_query=True)) == quick
 
 
 def test_a_query_that_changed_since_the_outline_is_not_skipped(monkeypatch):
     rule, view = rules.rules()[0], rules.queries("views")[0]
-    assert {rule.key, view.key} <= planning.outline().keys()
+    assert {rule.key, view.key} <= skipping.outline().keys()
     edited = [replace(q, sql=f"{q.sql} ") if q is rule else q for q in rules.all_queries()]
     monkeypatch.setattr(rules, "all_queries", lambda: edited)
-    monkeypatch.setattr(planning, "views_digest", lambda: "another")
-    known = planning.outline.__wrapped__()
+    monkeypatch.setattr(skipping, "views_digest", lambda: "another")
+    known = skipping.outline.__wrapped__()
     assert rule.key not in known
     assert view.key not in known
     assert rules.rules()[1].key in known
@@ -114,7 +112,7 @@ def test_a_saved_database_has_every_view(tmp_path):
 
 
 def test_every_table_that_a_query_reads_is_known_before_it_runs():
-    """Queries run side by side, so one that names a view after a comma could start too soon."""
+    """Views are ordered by `reads`, which would miss a table that is named after a comma."""
     made = [*rules.queries("views"), *rules.queries("ledger")]
     views = {query.id for query in made} | set(ADDITIONS.values())
     for query in (*made, *rules.rules(), *(q for f in ADDITIONS for q in rules.queries(f))):
@@ -129,19 +127,5 @@ def test_views_are_made_without_the_outline_too(monkeypatch):
             return findings_document(CaseReader(database.connection, 1))["findings"]
 
     outlined = findings()
-    monkeypatch.setattr(planning, "outline", dict)
-    assert not planning.view_tables()
+    monkeypatch.setattr(skipping, "outline", dict)
     assert findings() == outlined != []
-
-
-def test_an_edited_rule_waits_for_every_view(monkeypatch):
-    """`reads` knows only the shipped pack's way of naming a table."""
-    edited, waits = rules.rules()[0], {}
-    known = {key: line for key, line in planning.outline().items() if key != edited.key}
-    monkeypatch.setattr(pack_runner, "outline", lambda: known)
-    monkeypatch.setattr(pack_runner, "in_order_of_need", lambda _, __, needs: waits.update(needs))
-    with contextlib.closing(Database()) as database:
-        pack_runner.PackRunner(database, Policy(), None, may_skip=True).find_hits()
-    views = {view.id for view in rules.queries("views")}
-    assert waits[edited.id] == views
-    assert waits[rules.rules()[1].id] < views

@@ -12,7 +12,7 @@ from gpu_inquest import rules as pack
 from gpu_inquest.analyze.base.errors import InquestError
 from gpu_inquest.analyze.base.settings import DEFAULTS
 from gpu_inquest.analyze.case.stages import open_case
-from gpu_inquest.analyze.cli.rma_run import Order, make_packet
+from gpu_inquest.analyze.cli.commands.rma import Order, make_packet
 from gpu_inquest.analyze.inputs.limits import Limits
 from gpu_inquest.analyze.packet import attachments
 from gpu_inquest.analyze.packet.archive import safe_name

@@ -1,0 +1,142 @@
+"""`analyze INPUT...`: judge one host, and write its report."""
+
+import sys
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import duckdb
+import typer
+
+from ....bundle import __version__
+from ....reports.host.page import render_html
+from ....reports.text.findings_json import render_json
+from ....reports.text.terminal import render_summary
+from ....reports.text.ticket_text import render_ticket
+from ....reports.text.timeline_csv import render_timeline
+from ... import redaction
+from ...base.errors import InquestError
+from ...base.settings import Settings
+from ...case.host_choice import choose_host
+from ...case.stages import open_case
+from .. import options
+from ..outputs import STANDARD_OUTPUT, check_outputs, default_report_path, replacing, write_text
+from ..private_map import map_path, write_map
+from ..progress import showing_progress
+from . import SUBCOMMANDS, new_app
+
+app = new_app()
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"gpu-inquest {__version__}")
+        raise typer.Exit
+
+
+@app.command(epilog=f"Also: {', '.join(f'analyze {name}' for name in SUBCOMMANDS)}.")
+def analyze(
+    inputs: Annotated[
+        list[Path],
+        typer.Argument(
+            metavar="INPUT...",
+            readable=False,
+            help="Evidence about one host: bundles, bug reports, folders, files, or - for stdin.",
+        ),
+    ],
+    report: Annotated[
+        Path | None,
+        typer.Option("-o", "--output", metavar="FILE", help="The report [INPUT-report.html]."),
+    ] = None,
+    json: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE|-", help="The findings JSON [beside the report]."),
+    ] = None,
+    db: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Keep the case database (DuckDB).")
+    ] = None,
+    site: options.Site = None,
+    profile: options.Profile = None,
+    rules: options.Rules = None,
+    facts: options.Facts = None,
+    timeline: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also write the timeline as CSV.")
+    ] = None,
+    ticket_text: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Also write a short summary to paste (Markdown)."),
+    ] = None,
+    redact: options.Redact = False,
+    host: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="The host to report on, of several [the worst]."),
+    ] = None,
+    tz: options.Zone = None,
+    captured_at: options.CapturedAt = None,
+    since: Annotated[
+        str | None, typer.Option(metavar="TIME", help="The start of the ledgers' window.")
+    ] = None,
+    until: Annotated[str | None, typer.Option(metavar="TIME", help="Its end.")] = None,
+    fail_on: options.FailOn = "",
+    limit: options.Limit = None,
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Judge the evidence from a GPU server, and write one HTML report."""
+    settings = Settings(
+        zone=tz,
+        captured_at=captured_at,
+        windows=[(since, until)],
+        limits=limit or (),
+        site=site,
+        profiles=options.profile_names(profile),
+        rules=rules,
+    )
+    inputs = options.with_facts(inputs, facts)
+    failing = options.parse_verdicts(fail_on)
+    if STANDARD_OUTPUT in (report, db, timeline, ticket_text):
+        raise InquestError("only --json can write to standard output")
+    report = report or default_report_path(Path("redacted") if redact else inputs[0])
+    if json is None and report.name and (report.is_file() or not report.exists()):
+        json = report.with_suffix(".findings.json")
+    named = {"Report": report, "Findings": json, "Database": db, "Timeline": timeline}
+    named |= {"Ticket": ticket_text, "Private": map_path(report) if redact else None}
+    files = {label: path for label, path in named.items() if path and path != STANDARD_OUTPUT}
+    own_files = [path for path in (settings.site, settings.rules) if path]
+    check_outputs(list(files.values()), [*inputs, *own_files])
+
+    ignored = {path.resolve() for path in files.values()}
+    ignored |= {path.resolve() for path in own_files} - {path.resolve() for path in inputs}
+    with ExitStack() as shown, ExitStack() as opened:
+        settings = shown.enter_context(showing_progress(replace(settings, ignored=ignored)))
+        database = opened.enter_context(open_case([inputs], settings))
+        case = choose_host(database, host)
+        if redact:
+            settings.show_progress("Redacting")
+            write_map(files["Private"], redaction.redact(database))
+        settings.show_progress("Writing the report")
+        write_text(report, render_html(case))
+        if ticket_text:
+            write_text(ticket_text, render_ticket(case))
+        if timeline:
+            write_text(timeline, render_timeline(case))
+        if db:
+            with replacing(db) as draft:
+                try:
+                    database.save(draft)
+                except duckdb.IOException as error:
+                    raise InquestError(f"cannot write {db}: {error}") from error
+        shown.close()
+        if json == STANDARD_OUTPUT:
+            sys.stdout.writelines(render_json(case))
+            sys.stdout.flush()
+        elif json:
+            write_text(json, render_json(case))
+        terminal = sys.stderr if json == STANDARD_OUTPUT else sys.stdout
+        print(render_summary(case, files), file=terminal, flush=True)
+        one_host = "AND capture_id = $capture" if host else ""
+        counted = case.rows(f"SELECT DISTINCT verdict FROM finding WHERE counted {one_host}")
+        raise typer.Exit(int(any(row["verdict"] in failing for row in counted)))
