@@ -7,7 +7,7 @@ import os
 import sys
 from typing import NoReturn
 
-from ...reports.text.terminal import inert
+from ...reports.text.inert import inert
 from ..base.errors import InquestError
 from ..base.interrupts import ending_cleanly
 from . import commands

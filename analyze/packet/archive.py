@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from ...reports.claim.page import Claim
-from ...reports.text.terminal import inert
+from ...reports.text.inert import inert
 from .attachments import Attachment
 
 COMPRESSED = re.compile(r"\.(gz|xz|bz2|zst)$")

@@ -11,7 +11,7 @@ import jinja2
 
 from ..case_reader import CaseReader, Record
 from ..common.identity import identity, is_redacted, part_of, period, system_identity
-from ..text.terminal import inert
+from ..text.inert import inert
 from .checks import RULED_OUT, Check, criteria, system_causes, vendor_requests
 
 # These keep it to one page.

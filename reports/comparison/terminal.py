@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from ..case_reader import Record
-from ..text.terminal import inert
+from ..text.inert import inert
 
 MOST_OF_A_KIND = 5
 

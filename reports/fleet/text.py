@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ..case_reader import Record, iso
 from ..text.findings_json import SCHEMA
-from ..text.terminal import inert
+from ..text.inert import inert
 from ..text.timeline_csv import as_text
 from .reader import FleetReader, counts
 

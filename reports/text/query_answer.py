@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from typing import TextIO
 
-from .terminal import inert
+from .inert import inert
 from .timeline_csv import as_text
 
 Rows = Iterable[Sequence[object]]

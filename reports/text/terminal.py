@@ -6,6 +6,7 @@ from ..case_reader import CaseReader
 from ..common.ledger import ledger_lines
 from ..common.plan import make_plan
 from ..common.timeline_story import timeline_story
+from .inert import inert
 
 MOST_OTHER_HOSTS = 10
 MOST_OTHER_ACTIONS = 5
@@ -48,8 +49,3 @@ def _site(case: CaseReader) -> Iterator[tuple[str, str]]:
     for offer in case.offers[:1]:
         gain = f" to set {offer['findings']} aside as expected" if offer["findings"] else ""
         yield "Role", f"looks like {offer['title']}; if so, add {offer['option']}{gain}"
-
-
-def inert(text: str) -> str:
-    """Text from the evidence, with nothing left that a terminal would obey."""
-    return "".join(c if c.isprintable() else " " if c.isspace() else "?" for c in text)

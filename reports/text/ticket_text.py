@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from ..case_reader import CaseReader, Record
 from ..common.identity import identity, is_redacted, period
-from .terminal import inert
+from .inert import inert
 
 MOST_LINES = 5
 MOST_ITEMS = 6

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from ....reports.text.terminal import inert
+from ....reports.text.inert import inert
 from ..reference import explanation
 from . import new_app
 

@@ -10,7 +10,7 @@ import typer
 from ....reports.case_reader import CaseReader
 from ....reports.claim.page import Claim, render_claim
 from ....reports.common.identity import part_of
-from ....reports.text.terminal import inert
+from ....reports.text.inert import inert
 from ...base.errors import InquestError
 from ...base.settings import Settings
 from ...case.host_choice import choose_host

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from ....reports.text.terminal import inert
+from ....reports.text.inert import inert
 from ..reference import describe, listing, select
 from . import new_app
 

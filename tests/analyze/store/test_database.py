@@ -18,7 +18,8 @@ ENDLESS = "SELECT sum(hash(range)) FROM range(1000000000000000)"
 
 @pytest.fixture
 def connection(tmp_path):
-    with contextlib.closing(Connection(str(tmp_path))) as opened:
+    opened = Connection(str(tmp_path))
+    with opened.duckdb:
         yield opened
 
 
