@@ -6,7 +6,7 @@ WITH generation AS (
     WHERE kind = 'gpu'
     GROUP BY ALL
 ), cited AS (
-    SELECT DISTINCT capture_id, finding_id, told_code AS code, generation
+    SELECT DISTINCT capture_id, finding_id, effective_code AS code, generation
     FROM finding_event
     JOIN gpu_fault USING (capture_id, event_id)
     LEFT JOIN generation USING (capture_id, component)

@@ -1,39 +1,25 @@
 -- title = """\
---     Each GPU fault in the kernel log, with its family and the family that caused its episode"""
+--     Each GPU fault in the kernel log, with its family and its episode. An episode is a GPU's \
+--     faults close in time, and its gravest fault is taken as the cause of the others"""
 -- thresholds.episode_gap_s = 180
 -- thresholds.sticky_s = 10800
-WITH link AS (
-    SELECT
-        capture_id, event_id,
-        bool_or(needs_reset) AS needs_reset, bool_and(injected) AS injected,
-        bool_and(blames IN ('peer', 'software')) FILTER (needs_reset) AS blames_others,
-        arg_min(meaning, (NOT needs_reset, blames = 'peer', meaning)) AS meaning
-    FROM gpu_fault_link
-    GROUP BY ALL
-), fresh AS (
-    -- The driver names a GPU once for each time that it starts it, just before the first Xid.
-    SELECT DISTINCT capture_id, event_id, true AS after_start
-    FROM (SELECT capture_id, source_id, address, unnest([line + 1, line + 2]) AS line FROM log_burst WHERE kind = 'gpu_uuid')
-    SEMI JOIN log_burst USING (capture_id, source_id, address, line)
-    JOIN event_burst USING (capture_id, source_id, line)
-), logged AS NOT MATERIALIZED (
-    SELECT
-        capture_id, component, event_id, kind, event.title, boot, details, first_at, last_at, first_tick, last_tick, uptime_s,
-        if(kind = 'xid', code, NULL) AS code,
-        pattern.family AS pattern_family, pattern.weight AS pattern_weight, pattern.escalates AS pattern_escalates,
-        if(len(details) > 0, try_cast(regexp_extract(details::VARCHAR, 'previous Xid (\d+)', 1) AS BIGINT), NULL) AS blamed
-    FROM event
-    LEFT JOIN log_pattern AS pattern USING (kind)
-    WHERE kind = 'xid' OR pattern.family IS NOT NULL
-), same_boot AS (
-    SELECT
-        capture_id, component, boot, list(DISTINCT code) AS codes_in_boot,
-        max(event_id) FILTER (code = 154 AND ends_with(details[-1], '(None)')) AS all_clear_id,
-        max(last_tick) FILTER (code = 154 AND ends_with(details[-1], '(None)')) AS all_clear_tick,
-        max((last_tick, event_id)) FILTER (code = 162) AS smoothing_on
-    FROM logged
-    GROUP BY capture_id, component, boot
-), nearby AS (
+-- columns_of = ["gpu_fault_event"]
+-- [columns]
+-- title = "What happened, with what an NVLink Xid's registers mean"
+-- effective_code = "Its Xid or, for an Xid 45 that is the only trace of another, that other Xid"
+-- family = """\
+--     power, bus, memory, halt, link, init, recovery, self_repair, contained, application, cleanup, \
+--     setup, notice or undecided"""
+-- weight = "How grave it is; the lowest is the gravest"
+-- escalates = "Its return after a restart points at hardware"
+-- lead_event_id = "The gravest event of its episode"
+-- lead_family = "That event's family"
+-- effect_of = "`lead_family` if the fault is only an effect of that event; otherwise empty"
+-- after_restart = "The GPU was started or reset just before or during its episode, which has no failed start"
+-- injected = "It is an NVLink error that was injected as a test"
+WITH
+-- What happened around each NVLink fault and contained error?
+nearby AS (
     SELECT
         capture_id, event_id,
         -- Xid 137 hits several GPUs at once, and any of them may then log 94.
@@ -43,112 +29,107 @@ WITH link AS (
             PARTITION BY capture_id, component, boot ORDER BY first_tick
             RANGE BETWEEN $episode_gap_s PRECEDING AND $episode_gap_s FOLLOWING
         ) AND NOT coalesce(near_bad_peer_access, false) AS killed_a_job
-    FROM logged
-    WHERE code IN (74, 94, 137) OR code BETWEEN 144 AND 150 OR blamed IS NOT NULL
-), told AS (
-    FROM logged JOIN same_boot USING (capture_id, component, boot) LEFT JOIN nearby USING (capture_id, event_id)
-), classed AS (
+    FROM gpu_fault_event
+    WHERE code IN (74, 94, 137) OR code BETWEEN 144 AND 150 OR previous_code IS NOT NULL
+),
+-- Which family is each fault of, before its episode is known?
+classified AS (
     SELECT
-        told.*, blames_others, needs_reset, injected, link.meaning,
-        xid.weight AS own_weight, xid.escalates, xid.sticky,
-        earlier.name AS blamed_name, if(earlier.family = 'link', NULL, earlier.weight) AS blamed_weight,
-        coalesce(after_start, false) AS after_start,
-        NOT latest OR coalesce(all_clear_tick > last_tick, false) AS reset_since,
-        code = 45 AND NOT list_contains(codes_in_boot, blamed) AS only_trace,
+        logged.*, killed_a_job, xid.weight AS xid_weight, xid.escalates, xid.sticky,
+        previous.name AS previous_name, if(previous.family = 'link', NULL, previous.weight) AS previous_weight,
         CASE
             WHEN kind <> 'xid' THEN pattern_family
-            WHEN code = 154 AND event_id <= all_clear_id THEN NULL
-            WHEN code = 162 OR code = 163 AND smoothing_on IS NOT NULL AND smoothing_on > (last_tick, event_id) THEN NULL
-            -- An NVLink fault's missing line would have said whether it was fatal.
-            WHEN only_trace THEN coalesce(nullif(earlier.family, 'link'), 'undecided')
+            -- Only an NVLink fault's own line says whether it was fatal, and here that line is missing.
+            WHEN only_trace THEN coalesce(nullif(previous.family, 'link'), 'undecided')
             WHEN NOT needs_reset THEN if(killed_a_job, 'undecided', 'notice')
             WHEN code BETWEEN 144 AND 150 AND needs_reset IS NULL THEN 'undecided'
             WHEN code = 94 AND list_contains(details, 'RST: Yes') THEN 'memory'
             WHEN code = 94 AND near_bad_peer_access THEN 'application'
             ELSE coalesce(xid.family, 'undecided')
         END AS own_family
-    FROM told
-    JOIN boot USING (capture_id, boot)
+    FROM gpu_fault_event AS logged
+    LEFT JOIN nearby USING (capture_id, event_id)
     LEFT JOIN xid USING (code)
-    LEFT JOIN xid AS earlier ON earlier.code = blamed
-    LEFT JOIN link USING (capture_id, event_id)
-    LEFT JOIN fresh USING (capture_id, event_id)
-), fault AS (
+    LEFT JOIN xid AS previous ON previous.code = previous_code
+),
+-- How grave is it, and how is it worded?
+fault AS (
     SELECT
         capture_id, component, event_id, kind, code, boot, details, first_at, last_at, first_tick, last_tick, uptime_s,
-        own_family, blames_others, blamed, only_trace, after_start, reset_since, all_clear_tick,
+        own_family, blames_others, after_start, reset_since, all_clear_tick,
+        if(only_trace, previous_code, code) AS effective_code,
         CASE
-            WHEN only_trace THEN coalesce(blamed_weight, 9)
+            WHEN only_trace THEN coalesce(previous_weight, 9)
             WHEN code = 94 AND own_family <> 'contained' THEN if(own_family = 'memory', 4, 11)
             WHEN own_family = 'notice' THEN 12
             WHEN own_family = 'undecided' THEN 9
-            ELSE coalesce(own_weight, pattern_weight, 9)
+            ELSE coalesce(xid_weight, pattern_weight, 9)
         END AS weight,
         coalesce(escalates, pattern_escalates, false) AS escalates,
         coalesce(sticky, own_family = 'bus') AND own_family <> 'notice' AS sticky,
         coalesce(injected, false) AS injected,
         CASE
             WHEN only_trace THEN format(
-                'Xid {} ({}), known only from the Xid 45 that names it', blamed, coalesce(blamed_name, 'not in the catalog'))
+                'Xid {} ({}), known only from the Xid 45 that names it', previous_code, coalesce(previous_name, 'not in the catalog'))
             ELSE concat(
                 title,
                 if(code <> 74 AND NOT needs_reset, if(killed_a_job, ', not fatal to the link but it ended a job', ', not fatal'), ''),
                 if(injected, ', injected as a test', ''),
                 ': ' || meaning)
         END AS title
-    FROM classed
-    WHERE own_family IS NOT NULL
-), marked AS (
+    FROM classified
+),
+-- Does it start an episode?
+episode_start AS (
     SELECT
         capture_id, component, boot, event_id, own_family, code, weight, reset_since,
-        last_value(if(sticky, {'tick': last_tick, 'weight': weight}, NULL) IGNORE NULLS) OVER earlier AS stuck,
+        last_value(if(sticky, {'tick': last_tick, 'weight': weight}, NULL) IGNORE NULLS) OVER earlier AS last_sticky,
         first_tick - max(last_tick) OVER earlier > $episode_gap_s AS after_gap,
-        after_start OR coalesce(all_clear_tick BETWEEN stuck['tick'] AND first_tick, false) AS restarted,
+        after_start OR coalesce(all_clear_tick BETWEEN last_sticky['tick'] AND first_tick, false) AS restarted,
         -- Until it is reset, a stopped GPU goes on logging lesser faults.
-        first_tick - stuck['tick'] <= $sticky_s AND weight >= stuck['weight'] AND NOT restarted
+        first_tick - last_sticky['tick'] <= $sticky_s AND weight >= last_sticky['weight'] AND NOT restarted
             AND own_family IN ('bus', 'memory', 'halt', 'link', 'init', 'recovery', 'cleanup') AS lingers,
-        coalesce(after_gap AND lingers IS NOT true, false) OR row_number() OVER earlier = 1 AS opens
+        coalesce(after_gap AND lingers IS NOT true, false) OR row_number() OVER earlier = 1 AS starts_episode
     FROM fault
     WINDOW earlier AS (
         PARTITION BY capture_id, component, boot ORDER BY event_id ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING)
-), numbered AS (
+),
+-- Which episode is it in? An episode is known by its first event.
+episode_member AS (
     SELECT
         capture_id, event_id, own_family, code, weight, reset_since, restarted,
-        max(if(opens, event_id, NULL)) OVER (PARTITION BY capture_id, component, boot ORDER BY event_id) AS episode
-    FROM marked
-), whole AS (
-    -- An error, its repair and its containment are one memory fault.
+        max(if(starts_episode, event_id, NULL)) OVER (PARTITION BY capture_id, component, boot ORDER BY event_id) AS episode
+    FROM episode_start
+),
+-- Which family is it of, given the rest of its episode?
+final_family AS (
     SELECT
-        capture_id, episode, bool_or(own_family = 'memory') OR bool_or(code = 63) AND bool_or(code = 94) AS memory_episode,
-        -- Each failed try at starting a dead GPU names it again.
-        bool_or(restarted) AND NOT bool_or(own_family = 'init') AS after_restart
-    FROM numbered
-    GROUP BY capture_id, episode
-), settled AS (
-    SELECT
-        capture_id, event_id, episode, weight, after_restart,
+        capture_id, event_id, episode, weight,
+        -- An error, its repair and its containment are one memory fault.
+        bool_or(own_family = 'memory') OVER whole OR bool_or(code = 63) OVER whole AND bool_or(code = 94) OVER whole
+            AS memory_episode,
+        -- The driver prints a dead GPU's UUID at each failed start too, and that is no restart.
+        bool_or(restarted) OVER whole AND NOT bool_or(own_family = 'init') OVER whole AS after_restart,
         CASE
             WHEN (own_family = 'self_repair' OR code = 94) AND memory_episode THEN 'memory'
             WHEN own_family = 'self_repair' AND reset_since THEN 'notice'
             ELSE own_family
         END AS family
-    FROM numbered
-    JOIN whole USING (capture_id, episode)
-), gravest AS (
-    -- The gravest event of an episode is its cause, whatever the order of the lines.
-    SELECT capture_id, episode, min({'mild': family = 'notice', 'weight': weight, 'id': event_id, 'family': family}) AS cause
-    FROM settled
-    GROUP BY capture_id, episode
-), led AS (
-    SELECT fault.*, family, after_restart, cause.id AS lead_event_id, cause.family AS lead_family
-    FROM fault
-    JOIN settled USING (capture_id, event_id)
-    JOIN gravest USING (capture_id, episode)
+    FROM episode_member
+    WINDOW whole AS (PARTITION BY capture_id, episode)
+),
+-- Which event caused the episode? The gravest, whatever the order of the lines.
+episode_cause AS (
+    SELECT
+        capture_id, event_id, family, after_restart,
+        min({'mild': family = 'notice', 'weight': weight, 'id': event_id, 'family': family})
+            OVER (PARTITION BY capture_id, episode) AS cause
+    FROM final_family
 )
 SELECT
-    capture_id, component, event_id, kind, code, title, boot, details, weight, escalates, lead_event_id, lead_family,
-    family, first_at, last_at, first_tick, uptime_s, after_restart, reset_since, injected, blames_others,
-    if(only_trace, blamed, code) AS told_code,
+    capture_id, component, event_id, kind, code, effective_code, title, boot, details, family, weight, escalates,
+    first_at, last_at, first_tick, uptime_s, after_restart, reset_since, injected, blames_others,
+    cause.id AS lead_event_id, cause.family AS lead_family,
     CASE
         WHEN family IN (lead_family, 'memory', 'self_repair', 'power') THEN ''
         WHEN family = 'cleanup' OR lead_family IN ('power', 'bus', 'memory', 'halt', 'link', 'init', 'recovery') THEN lead_family
@@ -157,4 +138,5 @@ SELECT
         WHEN family = 'notice' AND code BETWEEN 144 AND 150 THEN lead_family
         ELSE ''
     END AS effect_of
-FROM led
+FROM fault
+JOIN episode_cause USING (capture_id, event_id)

@@ -1,4 +1,10 @@
--- title = "The chosen leads, as a rule's rows: one for the GPU's death and one for each sign of the same cause"
+-- title = "The chosen cause of each GPU's death, as a rule's rows: one for the death and one for each sign of that cause"
+-- columns_of = ["gpu_fault_lead"]
+-- [columns]
+-- component = "The component that the cause points at"
+-- summary = "A sentence that says what happened"
+-- confidence = "likely if the candidate is firm, and otherwise possible"
+-- priority = "Lowest for the latest death"
 WITH sign AS (
     SELECT
         best.capture_id, best.candidate, best.suspect AS component, best.words AS summary,

@@ -1,5 +1,13 @@
 -- title = "A GPU's faults of one family, worded as one finding, with a row for each event"
-WITH keyed AS (
+-- columns_of = ["gpu_fault"]
+-- [columns]
+-- key = "What parts it from the GPU's other findings of this family: `effect_of`, and the word echo for an echo"
+-- priority = "The event's weight; the lowest is the gravest"
+-- state = "The worst among the group's faults: active, untested after a reset, or recovered after a passed test"
+-- summary = "The gravest fault, the other Xids, and how often"
+WITH
+-- Which group is each fault in, and has the GPU been reset or tested since?
+keyed AS (
     SELECT
         gpu_fault.*,
         concat(effect_of, if(origin_event_id IS NULL, '', ' echo')) AS key,
@@ -7,7 +15,9 @@ WITH keyed AS (
     FROM gpu_fault
     LEFT JOIN gpu_fault_echo AS echo ON (echo.capture_id, echo.event_id) = (gpu_fault.capture_id, lead_event_id)
     LEFT JOIN gpu_fault_tested AS tested ON (tested.capture_id, tested.event_id) = (gpu_fault.capture_id, gpu_fault.event_id)
-), grouped AS (
+),
+-- What does each group amount to?
+grouped AS (
     SELECT
         capture_id, component, family, key,
         arg_min(title, (weight, event_id)) AS gravest,

@@ -1,10 +1,17 @@
 -- title = "Faults that came back after a reset or reboot, or many times in a day, with a row for each event"
 -- thresholds.within_days = 90
 -- thresholds.times_in_a_day = 5
-WITH classed AS (
+-- [columns]
+-- class = "card for a fault that escalates, link, memory, firmware for Xid 119 and 120, or timeout for another halt"
+-- priority = "The event's weight; the lowest is the gravest"
+-- faults = "Words for a summary: the gravest fault of this class on this component"
+-- how_often = "Words for a summary: how they came back"
+WITH
+-- Which class of recurring fault could each GPU or NVSwitch fault be?
+classified AS (
     SELECT
         capture_id, component, event_id, lead_event_id, boot, first_at, first_tick, title, weight, after_restart,
-        family = 'init' AS is_start,
+        family = 'init' AS is_failed_start,
         CASE
             WHEN lead_family = 'power' OR injected THEN NULL
             WHEN family = 'link' THEN if(effect_of = '' AND blames_others IS NOT true AND code <> 155, 'link', NULL)
@@ -16,20 +23,24 @@ WITH classed AS (
     UNION ALL BY NAME
     SELECT
         capture_id, component, event_id, event_id AS lead_event_id, boot, first_at, first_tick, title, 0 AS weight,
-        false AS after_restart, false AS is_start, 'link' AS class
+        false AS after_restart, false AS is_failed_start, 'link' AS class
     FROM nvswitch_fault
     WHERE fatal AND NOT hot
-), fault AS (
-    SELECT classed.*
-    FROM classed
-    ANTI JOIN gpu_fault_echo AS echo ON (echo.capture_id, echo.event_id) = (classed.capture_id, lead_event_id)
+),
+-- Which of them count: recent, on a known part, and no echo of a fault elsewhere?
+fault AS (
+    SELECT classified.*
+    FROM classified
+    ANTI JOIN gpu_fault_echo AS echo ON (echo.capture_id, echo.event_id) = (classified.capture_id, lead_event_id)
     WHERE class IS NOT NULL AND component <> 'unidentified-gpu'
     -- Missing firmware or a bad setting fails a start in every boot, so that counts only after an Xid.
-    QUALIFY bool_or(NOT is_start) OVER (PARTITION BY classed.capture_id, component, class ORDER BY classed.event_id)
+    QUALIFY bool_or(NOT is_failed_start) OVER (PARTITION BY classified.capture_id, component, class ORDER BY classified.event_id)
         AND coalesce(
-            date_diff('day', first_at, max(first_at) OVER (PARTITION BY classed.capture_id, component, class)) <= $within_days,
+            date_diff('day', first_at, max(first_at) OVER (PARTITION BY classified.capture_id, component, class)) <= $within_days,
             true)
-), told AS (
+),
+-- On which clocks can each fault be placed?
+fault_clock AS (
     -- Logs with no common clock may show the same boot, so only those that share one prove a restart.
     SELECT
         capture_id, component, class, boot, lead_event_id, log_burst.host,
@@ -45,29 +56,37 @@ WITH classed AS (
     JOIN boot USING (capture_id, boot)
     JOIN event_burst USING (capture_id, event_id)
     JOIN log_burst USING (capture_id, source_id, line)
-), restarts AS (
+),
+-- How many boots and resets does each clock show with the fault?
+per_clock AS (
+    SELECT
+        capture_id, component, class, clock, count(DISTINCT boot) AS boots, list(DISTINCT host) AS hosts,
+        count(DISTINCT lead_event_id) FILTER (after_reset) AS resets
+    FROM fault_clock
+    WHERE clock IS NOT NULL
+    GROUP BY capture_id, component, class, clock
+),
+-- What is the most that any clock shows? Logs that name several hosts prove nothing.
+restarts AS (
     SELECT capture_id, component, class, max(boots) AS boots, max(resets) AS resets
-    FROM (
-        SELECT
-            capture_id, component, class, clock, count(DISTINCT boot) AS boots, list(DISTINCT host) AS hosts,
-            count(DISTINCT lead_event_id) FILTER (after_reset) AS resets
-        FROM told
-        WHERE clock IS NOT NULL
-        GROUP BY capture_id, component, class, clock
-    )
+    FROM per_clock
     GROUP BY capture_id, component, class
     HAVING list_unique(flatten(list(hosts))) <= 1
-), worded AS (
+),
+-- How many episodes came in the day up to each fault?
+daily_count AS (
+    SELECT
+        *,
+        sum((event_id = lead_event_id AND NOT is_failed_start AND first_tick IS NOT NULL)::INTEGER) OVER (
+            PARTITION BY capture_id, component, class, boot ORDER BY first_tick RANGE 86400 PRECEDING) AS in_a_day
+    FROM fault
+),
+-- What is the most in a day, and the gravest fault?
+description AS (
     SELECT
         capture_id, component, class, max(in_a_day) AS in_a_day,
-        arg_min(title, (weight, event_id)) || if(bool_or(is_start), ', and failures to start', '') AS faults
-    FROM (
-        SELECT
-            *,
-            sum((event_id = lead_event_id AND NOT is_start AND first_tick IS NOT NULL)::INTEGER) OVER (
-                PARTITION BY capture_id, component, class, boot ORDER BY first_tick RANGE 86400 PRECEDING) AS in_a_day
-        FROM fault
-    )
+        arg_min(title, (weight, event_id)) || if(bool_or(is_failed_start), ', and failures to start', '') AS faults
+    FROM daily_count
     GROUP BY capture_id, component, class
 )
 SELECT
@@ -79,5 +98,5 @@ SELECT
     END AS how_often
 FROM fault
 JOIN restarts USING (capture_id, component, class)
-JOIN worded USING (capture_id, component, class)
+JOIN description USING (capture_id, component, class)
 WHERE how_often IS NOT NULL

@@ -1,5 +1,11 @@
 -- title = "Faults after which the GPU passed Field Diagnostic or DCGM's stress test, and has not failed again"
-WITH passed AS (
+-- [columns]
+-- event_id = "The fault"
+-- line = "The line that shows the pass"
+-- by_operator = "The test is a Field Diagnostic that the operator states, and not a run of DCGM"
+WITH
+-- Which tests did each GPU pass, and when at the earliest?
+passed AS (
     SELECT capture_id, component, source_id, line, not_before, true AS by_operator
     FROM operator_test
     WHERE result = 'pass' AND stands
@@ -13,7 +19,9 @@ WITH passed AS (
     JOIN (SELECT capture_id, source_id, started_at FROM source) USING (capture_id, source_id)
     GROUP BY capture_id, component, source_id, started_at
     HAVING bool_or(is_stress) AND NOT bool_or(status = 'fail')
-), cleared AS (
+),
+-- Which of those came after all of the GPU's faults?
+cleared AS (
     SELECT capture_id, component, event_id, source_id, line, by_operator
     FROM gpu_fault
     JOIN passed USING (capture_id, component)
