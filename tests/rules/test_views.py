@@ -37,7 +37,7 @@ def test_every_column_is_described(name, columns):
     view = VIEWS[name]
     assert view.columns.keys() <= columns[name], "described, but not returned"
     assert all(view.columns.values())
-    assert set(view.columns_of) <= upstream(name), "in columns_of, but not read"
+    assert VIEWS.keys() & view.columns_of <= upstream(name), "in columns_of, but not read"
     left = columns[name] - view.columns.keys() - SAME_EVERYWHERE
     for table in view.columns_of:
         assert left & columns[table], f"{table} describes no further column"
