@@ -18,7 +18,7 @@ SELECT
     capture_id, component,
     CASE
         WHEN narrow AND busy THEN format('Its link is x{} of x{} under load, and its slot is unknown', width, expected_width)
-        WHEN flat_out THEN format('Its link is Gen{} of Gen{} under load', gen, expected_gen)
+        WHEN heavy_load THEN format('Its link is Gen{} of Gen{} under load', gen, expected_gen)
         ELSE concat('Its link is x', width, coalesce(' of x' || expected_width, ', downgraded'), CASE
             WHEN has_errors THEN ' and shows errors, and its slot is unknown'
             WHEN suspect THEN ' while a like card is at full width, and its slot is unknown'

@@ -20,4 +20,4 @@ SELECT
     'Its link''s status bits record: ' || array_to_string(
         list_sort(list_distinct(list(meaning) OVER (PARTITION BY capture_id, component))), ', ') AS summary
 FROM pcie_status
-WHERE telling
+WHERE significant

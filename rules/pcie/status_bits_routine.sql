@@ -22,5 +22,5 @@ SELECT
         array_to_string(list_sort(list_distinct(list(name) OVER host)), ', '), count(DISTINCT component) OVER host, links)
         AS summary
 FROM pcie_status
-WHERE name IS NOT NULL AND NOT telling
+WHERE name IS NOT NULL AND NOT significant
 WINDOW host AS (PARTITION BY capture_id)

@@ -1,7 +1,31 @@
--- title = "Each reading of a GPU's PCIe link, against the lesser of card and slot, and what it comes to"
+-- title = "Each reading of a GPU's PCIe link, compared with what its card and slot allow"
 -- thresholds.peers = 4
 -- thresholds.most_fragments = 8
-WITH on_bus AS (
+-- [columns]
+-- component = "The GPU, or `pci/ADDRESS` for lspci's link lines with no device line"
+-- busy = "The GPU was under load; NULL if unknown, as for lspci"
+-- heavy_load = "It was busy and, if its power state is known, in P0 to P2"
+-- width = "Lanes in use"
+-- gen = "PCIe generation in use"
+-- slot_width = "Lanes that the port above it supports"
+-- expected_width = "The least of the card's lanes, the slot's, and those that are enough for its model"
+-- expected_gen = "The lesser of the card's generation and the port's"
+-- narrow = "It has fewer lanes than expected or, failing that figure, lspci calls the width downgraded"
+-- slow = "The same for its generation"
+-- has_errors = "True if its link shows AER errors or too many replays; otherwise NULL"
+-- idle_wide_peers = "GPUs of its model at full width while not busy; 0 if it ever has full width itself"
+-- suspect = "Errors, or such peers, suggest that saving power does not explain a narrow link"
+-- call = """\
+--     From the worst: narrow, slow (both under load), narrow_at_rest, undecided, guest or idle. NULL if \
+--     the reading is as expected, or the GPU has a worse one"""
+-- width_line = "The line that gives the width"
+-- gen_line = "The line that gives the generation"
+-- load_line = "The line that gives the load"
+-- slot_source_id = "The source that gives the slot's width"
+-- slot_line = "Its line there"
+WITH
+-- What do lspci and sysfs say of each GPU's link, and of the port above it?
+on_bus AS (
     SELECT
         gpu.capture_id, gpu.component, gpu.source_id, gpu.lines, gpu.width, gpu.max_width, gpu.gen, gpu.max_gen,
         gpu.marked_slow, gpu.marked_narrow,
@@ -10,8 +34,9 @@ WITH on_bus AS (
     FROM pci_function AS gpu
     LEFT JOIN (FROM pci_function WHERE NOT emulated) AS port ON (port.capture_id, port.address) = (gpu.capture_id, gpu.parent)
     WHERE gpu.is_gpu
-), fragment AS (
-    -- Link lines with no device line. Many of them are a whole machine's, where narrow ports are normal.
+),
+-- Which link lines have no device line? Many of them are a whole machine's, where narrow ports are normal.
+fragment AS (
     SELECT
         capture_id, 'pci/' || coalesce(address, '(unnamed)') AS component, source_id, lines, width, max_width,
         marked_slow, marked_narrow,
@@ -22,7 +47,9 @@ WITH on_bus AS (
     ANTI JOIN (SELECT capture_id FROM gpu_state WHERE link_width IS NOT NULL) USING (capture_id)
     WHERE name IS NULL AND width > 0
     QUALIFY count(*) OVER (PARTITION BY capture_id, source_id) <= $most_fragments
-), reading AS (
+),
+-- Which readings are there of each link?
+reading AS (
     -- Width and load must come from one reading, so lspci's width serves only where there is no other.
     SELECT
         capture_id, component, source_id, busy, pstate, clock, nth, host_max_link_gen, virtualization,
@@ -39,7 +66,9 @@ WITH on_bus AS (
     FROM (FROM on_bus UNION ALL BY NAME FROM fragment)
     ANTI JOIN (SELECT capture_id, component FROM gpu_state WHERE link_width > 0) USING (capture_id, component)
     WHERE width > 0
-), card AS (
+),
+-- What does each GPU's model imply for its width?
+model_width AS (
     SELECT
         capture_id, component, model,
         arg_min(enough_width, position) AS enough_width,
@@ -48,7 +77,9 @@ WITH on_bus AS (
     LEFT JOIN gpu_model_link ON regexp_matches(model, pattern)
     WHERE kind = 'gpu'
     GROUP BY capture_id, component, model
-), compared AS (
+),
+-- Is each reading narrower or slower than card and slot allow?
+compared AS (
     SELECT
         reading.* EXCLUDE (max_gen), model, slot_width, slot_source_id, slot_line, slot_at_least,
         coalesce(reading.max_width, on_bus.max_width) AS card_width,
@@ -59,36 +90,44 @@ WITH on_bus AS (
         coalesce(reading.width < expected_width, reading.marked_narrow) AS narrow,
         coalesce(reading.gen < expected_gen, reading.marked_slow) AS slow,
         -- A light load in a middle power state may leave the link slow.
-        busy AND coalesce(pstate, 0) <= 2 AS flat_out,
+        busy AND coalesce(pstate, 0) <= 2 AS heavy_load,
         coalesce(virtualization IN ('Pass-Through', 'VGPU') OR below_hypervisor, false) AS in_guest
     FROM reading
-    LEFT JOIN card USING (capture_id, component)
+    LEFT JOIN model_width USING (capture_id, component)
     LEFT JOIN on_bus USING (capture_id, component)
-), gpu AS (
-    -- The link takes a moment to wake, so the latest reading under load speaks for it.
+),
+-- What do a GPU's readings show together?
+per_gpu AS (
+    -- The link takes a moment to wake, so only the latest reading under load counts.
     SELECT
         capture_id, component, any_value(model) AS model,
         bool_or(in_guest) AS guest,
         arg_max(narrow, (clock IS NOT NULL, clock, source_id, nth)) FILTER (busy) AS ends_narrow,
-        arg_max(slow, (clock IS NOT NULL, clock, source_id, nth)) FILTER (flat_out) AS ends_slow,
+        arg_max(slow, (clock IS NOT NULL, clock, source_id, nth)) FILTER (heavy_load) AS ends_slow,
         bool_or(width >= card_width) AS has_full_width,
         bool_or(width >= card_width AND busy IS NOT true) AS idles_at_full_width,
         min(gen) FILTER (width >= card_width AND busy IS NOT true) AS resting_gen
     FROM compared
     GROUP BY capture_id, component
-), among_peers AS (
+),
+-- How do the GPUs of the same model fare?
+among_peers AS (
     SELECT
         * EXCLUDE (model),
         if(model IS NULL, 0, sum(has_full_width::INTEGER) OVER alike) AS full_width_peers,
         if(model IS NULL OR has_full_width, 0, sum(idles_at_full_width::INTEGER) OVER alike) AS idle_wide_peers,
         min(resting_gen) OVER alike AS peers_gen
-    FROM gpu
+    FROM per_gpu
     WINDOW alike AS (PARTITION BY capture_id, model)
-), erring AS (
+),
+-- Which links show errors?
+with_errors AS (
     SELECT capture_id, component FROM pcie_error LEFT JOIN boot USING (capture_id, boot) WHERE latest IS NOT false
     UNION SELECT capture_id, component FROM pcie_replay WHERE too_fast
-    UNION SELECT capture_id, component FROM pcie_status WHERE telling
-), weighed AS (
+    UNION SELECT capture_id, component FROM pcie_status WHERE significant
+),
+-- What does each reading come to?
+diagnosed AS (
     SELECT
         *,
         -- Without the parent port, the model or like cards beside it may still show that the slot is wider.
@@ -98,22 +137,25 @@ WITH on_bus AS (
         CASE
             WHEN NOT coalesce(narrow OR slow, false) THEN NULL
             WHEN narrow AND busy AND ends_narrow AND slot_is_wider THEN 'narrow'
-            WHEN slow AND flat_out AND ends_slow AND port_gen IS NOT NULL AND NOT guest THEN 'slow'
+            WHEN slow AND heavy_load AND ends_slow AND port_gen IS NOT NULL AND NOT guest THEN 'slow'
             WHEN narrow AND ends_narrow IS NULL AND suspect THEN if(slot_is_wider, 'narrow_at_rest', 'undecided')
             WHEN guest AND narrow AND NOT slot_is_wider AND NOT suspect AND NOT coalesce(full_width_peers > 0, false)
-                AND NOT coalesce(slow AND flat_out, false) THEN 'guest'
-            WHEN narrow AND busy AND ends_narrow OR slow AND flat_out AND ends_slow THEN 'undecided'
+                AND NOT coalesce(slow AND heavy_load, false) THEN 'guest'
+            WHEN narrow AND busy AND ends_narrow OR slow AND heavy_load AND ends_slow THEN 'undecided'
             WHEN narrow AND busy IS NULL AND ends_narrow IS NULL THEN 'undecided'
             WHEN busy IS NOT true THEN 'idle'
         END AS own_call
     FROM compared
     JOIN among_peers USING (capture_id, component)
-    LEFT JOIN (SELECT *, true AS has_errors FROM erring) USING (capture_id, component)
-), ranked AS (
+    LEFT JOIN (SELECT *, true AS has_errors FROM with_errors) USING (capture_id, component)
+),
+-- How grave is that?
+ranked AS (
     SELECT *, list_position(['narrow', 'slow', 'narrow_at_rest', 'undecided', 'guest', 'idle'], own_call) AS place
-    FROM weighed
+    FROM diagnosed
 )
 SELECT
-    * EXCLUDE (own_call, place),
+    capture_id, component, source_id, busy, heavy_load, width, gen, slot_width, expected_width, expected_gen, narrow, slow,
+    has_errors, idle_wide_peers, suspect, width_line, gen_line, load_line, slot_source_id, slot_line,
     if(place = min(place) OVER (PARTITION BY capture_id, component), own_call, NULL) AS call
 FROM ranked

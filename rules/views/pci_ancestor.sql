@@ -1,4 +1,9 @@
--- title = "The bridges above each GPU, by address; depth 1 is its parent port"
+-- title = "The PCI bridges above each GPU"
+-- [columns]
+-- component = "The GPU"
+-- ancestor = "The bridge's address"
+-- depth = "1 for the GPU's parent port, 2 for the bridge above that, and so on"
+-- is_switch = "It is a port of a PCIe switch, and no root port or hypervisor's port"
 WITH RECURSIVE above AS (
     SELECT capture_id, component, parent AS ancestor, 1 AS depth
     FROM pci_function

@@ -1,4 +1,9 @@
 -- title = "Each line of a PCI function's link and error files in sysfs"
+-- columns_of = ["file_line"]
+-- [columns]
+-- address = "The function's address"
+-- file = "The file's name, such as current_link_width or aer_dev_fatal"
+-- parent = "The address of the port above it, if the path shows that"
 SELECT
     capture_id, source_id, line, text, sampled_at,
     regexp_extract(path, '([^/]+)/[^/]+$', 1) AS address,

@@ -1,5 +1,17 @@
 -- title = "Each PCI function once, from lspci, sysfs and the boot log, with its parent and its component"
-WITH sysfs_value AS (
+-- columns_of = ["pci_device"]
+-- [columns]
+-- component = "The GPU at this address, or else `pci/ADDRESS`"
+-- address = "PCI address"
+-- is_gpu = "A known GPU has this address"
+-- parent = "The address of the bridge above it"
+-- present = "lspci or its link files in sysfs show it; false if only a path or the boot log does, and NULL if none does"
+-- emulated = "It is a hypervisor's device"
+-- gen = "PCIe generation in use"
+-- max_gen = "The highest PCIe generation that it supports"
+WITH
+-- What does each link file in sysfs last say?
+sysfs_value AS (
     SELECT
         capture_id, source_id, address, max(line) AS line,
         CASE file
@@ -11,7 +23,9 @@ WITH sysfs_value AS (
     FROM pci_file
     WHERE file LIKE '%link%'
     GROUP BY ALL
-), sysfs AS (
+),
+-- The same, as one row for each function.
+sysfs AS (
     SELECT
         capture_id, source_id, address, min(line) AS line,
         map(list(name ORDER BY name), list(line ORDER BY name)) AS lines,
@@ -21,36 +35,46 @@ WITH sysfs_value AS (
         max(value) FILTER (name = 'max_speed_gts') AS max_speed_gts
     FROM sysfs_value
     GROUP BY ALL
-), told AS (
-    SELECT *, 0 AS doubt FROM pci_device WHERE address IS NOT NULL
+),
+-- What does each source say of a function? The lowest `source_rank` is the most trusted.
+sighting AS (
+    SELECT *, 0 AS source_rank FROM pci_device WHERE address IS NOT NULL
     UNION ALL BY NAME
-    SELECT *, 1 AS doubt FROM sysfs
+    SELECT *, 1 AS source_rank FROM sysfs
     UNION ALL BY NAME
-    SELECT capture_id, source_id, line, parent AS address, address[:-6] AS secondary_bus, 2 AS doubt
+    SELECT capture_id, source_id, line, parent AS address, address[:-6] AS secondary_bus, 2 AS source_rank
     FROM pci_file
     WHERE parent IS NOT NULL
     UNION ALL BY NAME
-    SELECT capture_id, source_id, line, subject AS address, subject[:-8] || detail AS secondary_bus, 3 AS doubt
+    SELECT capture_id, source_id, line, subject AS address, subject[:-8] || detail AS secondary_bus, 3 AS source_rank
     FROM log_burst
     WHERE kind = 'pci_bridge'
-), ranked AS MATERIALIZED (
-    SELECT *, row_number() OVER (ORDER BY width IS NULL, doubt, cardinality(lines) DESC, source_id, line DESC) AS place
-    FROM told
-), merged AS (
-    -- The fullest account is the one that is cited. The others fill in what it lacks.
+),
+-- Which sighting is the fullest?
+ranked AS MATERIALIZED (
+    SELECT
+        *, row_number() OVER (ORDER BY width IS NULL, source_rank, cardinality(lines) DESC, source_id, line DESC) AS place
+    FROM sighting
+),
+-- What is known of each function? The fullest sighting is cited, and the others fill in its names.
+merged AS (
     SELECT * EXCLUDE (place)
-    FROM (SELECT * EXCLUDE (doubt, class_name, name, secondary_bus, driver, slot) FROM ranked)
+    FROM (SELECT * EXCLUDE (source_rank, class_name, name, secondary_bus, driver, slot) FROM ranked)
     JOIN (
         SELECT
             min(ranked.place) AS place,
             arg_min(COLUMNS(['class_name', 'name', 'secondary_bus', 'driver', 'slot']), ranked.place),
-            min(doubt) < 2 AS present
+            min(source_rank) < 2 AS present
         FROM ranked
         GROUP BY capture_id, address
     ) USING (place)
-), gpu AS (
+),
+-- Which GPU is at each address?
+gpu AS (
     SELECT capture_id, address, min(component) AS component FROM component WHERE kind = 'gpu' GROUP BY ALL
-), bridge AS (
+),
+-- Which bridge leads to each bus?
+bridge AS (
     SELECT capture_id, secondary_bus AS bus, min(address) AS parent
     FROM merged
     WHERE secondary_bus > address[:-6]  -- An unconfigured bridge says 00.

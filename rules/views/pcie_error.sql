@@ -1,15 +1,33 @@
 -- title = "Each PCIe error or link loss, from the log or sysfs, charged to the device on that link"
 -- thresholds.record_lines = 8
-WITH burst AS (
+-- [columns]
+-- component = "The GPU or `pci/ADDRESS` that it is charged to"
+-- event_id = "Its event; NULL for a counter in sysfs, which has `source_id` and `line` instead"
+-- boot = "The event's boot"
+-- reporter = "The address of the function that reported it"
+-- address = "The address of the device that it is charged to"
+-- severity = "corrected, nonfatal, fatal or link_down"
+-- touches_gpu = "The device is a GPU, or a bridge above one"
+-- place = "Words for a summary: the port that reported it, the GPUs below, or the device's name"
+-- total = "Errors of this severity on this component, by the log or the counters, whichever has more"
+-- longest_run = "The most of them in one event, or the greatest rise of a counter between samples"
+-- occasions = "The events among them"
+-- only_routine = "All the known bits that they set are also set by link training or probing"
+-- kinds = "Words for a summary: what those bits mean, in brackets"
+WITH
+-- Which lines tell of each logged error?
+burst AS (
     SELECT
         capture_id, event_id, source_id, line, last_line, burst.lines, burst.kind, subject, detail, boot,
-        -- One error prints several lines. Lines of one form are one for each error.
+        -- One error prints several lines, but only one of each form.
         regexp_extract(coalesce(detail, ''), '^(received|0x|DPC|aer_uncor)') AS form
     FROM event
     JOIN event_burst USING (capture_id, event_id)
     JOIN log_burst AS burst USING (capture_id, source_id, line)
     WHERE event.kind LIKE 'aer\_%' ESCAPE '\' OR event.kind = 'pcie_link_down'
-), next_lines AS (
+),
+-- What do the next two lines add?
+next_lines AS (
     SELECT
         burst.capture_id, event_id,
         min(other.detail) FILTER (other.kind = 'aer_status' AND other.subject = burst.subject) AS status,
@@ -18,7 +36,9 @@ WITH burst AS (
     FROM (SELECT * REPLACE (unnest([line + 1, line + 2]) AS line) FROM burst) AS burst
     JOIN log_burst AS other USING (capture_id, source_id, line)
     GROUP BY ALL
-), nearby AS (
+),
+-- What do other lines of the same record add: a severity, a pressed button, the devices that were hit?
+nearby AS (
     SELECT
         burst.capture_id, event_id,
         bool_or(other.detail = 'aer_uncor_severity' AND other.subject = burst.subject) AS uncorrected,
@@ -31,8 +51,9 @@ WITH burst AS (
     ) AS other USING (capture_id, source_id)
     WHERE other.line <= burst.line + $record_lines AND other.last_line >= burst.line - $record_lines
     GROUP BY ALL
-), firmware AS (
-    -- A firmware record gives its severity some lines before its device.
+),
+-- Which severity does a firmware record give? It comes some lines before the device.
+firmware_severity AS (
     SELECT burst.capture_id, event_id, list(regexp_extract(text, 'type: (\w+)', 1)) AS types
     FROM (
         SELECT
@@ -43,16 +64,22 @@ WITH burst AS (
     JOIN source_line USING (capture_id, source_id, line)
     WHERE regexp_matches(text, 'Hardware Error\]: +Error \d+, type:')
     GROUP BY ALL
-), counted AS (
+),
+-- How many errors does each form of line show?
+form_count AS (
     SELECT *, sum(lines) OVER (PARTITION BY capture_id, event_id, source_id, form) AS records FROM burst
-), logged AS (
+),
+-- What does each event say, over all its lines?
+logged AS (
     SELECT
         capture_id, event_id, boot, min(kind) AS kind, min(subject) AS reporter, max(records)::BIGINT AS records,
         min(detail) FILTER (form = '0x') AS firmware_status,
         bool_and(form = 'received') AS only_received
-    FROM counted
+    FROM form_count
     GROUP BY ALL
-), judged AS (
+),
+-- Which events are errors of their own, and how severe?
+graded AS (
     SELECT
         capture_id, event_id, boot, reporter, records, victims,
         CASE
@@ -67,63 +94,61 @@ WITH burst AS (
     FROM logged
     LEFT JOIN next_lines USING (capture_id, event_id)
     LEFT JOIN nearby USING (capture_id, event_id)
-    LEFT JOIN firmware USING (capture_id, event_id)
+    LEFT JOIN firmware_severity USING (capture_id, event_id)
     WHERE NOT coalesce(only_received AND relayed, false) AND NOT coalesce(kind = 'pcie_link_down' AND asked_for, false)
     -- A failed recovery is no further error.
     QUALIFY kind <> 'aer_unrecovered'
         OR NOT bool_or(kind IN ('aer_fatal', 'aer_nonfatal', 'aer_firmware')) OVER (PARTITION BY capture_id, reporter)
-), told AS (
+),
+-- What do their status bits mean, and what do the counters in sysfs add?
+reported AS (
     SELECT
         capture_id, event_id, boot, reporter, records, victims, severity,
         list(meaning ORDER BY bit) FILTER (meaning IS NOT NULL) AS meanings,
         bool_and(routine) AS routine
-    FROM judged
+    FROM graded
     LEFT JOIN aer_bit ON corrected = (severity = 'corrected') AND ((words[1] & ~words[2]) >> bit) & 1 = 1
     GROUP BY ALL
     UNION ALL BY NAME
-    SELECT
-        capture_id, address AS reporter, replace(file[9:], 'correctable', 'corrected') AS severity,
-        arg_max(source_id, (value, source_id, line)) FILTER (text LIKE 'TOTAL%') AS source_id,
-        arg_max(line, (value, source_id, line)) FILTER (text LIKE 'TOTAL%') AS line,
-        max(value) FILTER (text LIKE 'TOTAL%') AS records,
-        records - min(value) FILTER (text LIKE 'TOTAL%' AND sampled_at IS NOT NULL) AS rise,
-        list_sort(list(DISTINCT meaning) FILTER (meaning IS NOT NULL)) AS meanings,
-        bool_and(routine) AS routine
-    FROM (SELECT *, try_cast(regexp_extract(text, '\d+$') AS BIGINT) AS value FROM pci_file WHERE file LIKE 'aer%')
-    LEFT JOIN aer_bit ON name = split_part(text, ' ', 1)
-    WHERE value > 0 OR text LIKE 'TOTAL%'
-    GROUP BY capture_id, address, file
-    HAVING records > 0
-), below AS (
-    -- A port's link ends at device 0 of its bus. A switch there leaves the error with the port.
+    FROM pcie_error_counter
+),
+-- Which device is at the far end of each port's link?
+port_endpoint AS (
+    -- It is device 0 of the port's bus. If that is a switch, the error stays with the port.
     SELECT port.capture_id, port.address AS reporter, port.secondary_bus || ':00.0' AS endpoint
     FROM pci_function AS port
     ANTI JOIN (FROM pci_function WHERE secondary_bus IS NOT NULL) AS bridge
         ON (bridge.capture_id, bridge.parent) = (port.capture_id, port.address)
     WHERE port.secondary_bus > port.address[:-6]
-), placed AS (
+),
+-- Which device does each error belong to?
+located AS (
     -- A port and the device below it share one link, as do the functions of one device.
     SELECT
-        told.* EXCLUDE (victims),
+        reported.* EXCLUDE (victims),
         coalesce(
             endpoint, if(len(victims) = 1, victims[1], NULL),
             if(reporter NOT LIKE '%:00:00._', regexp_replace(reporter, ':00\.\d$', ':00.0'), reporter)) AS address
-    FROM told
-    LEFT JOIN below USING (capture_id, reporter)
-), charged AS (
+    FROM reported
+    LEFT JOIN port_endpoint USING (capture_id, reporter)
+),
+-- Which component is that, and how does it bear on GPUs?
+charged AS (
     SELECT
-        placed.*, coalesce(component, 'pci/' || address) AS component,
+        located.*, coalesce(component, 'pci/' || address) AS component,
         coalesce(is_gpu, false) OR gpus_below IS NOT NULL AS touches_gpu,
         concat(
             ', reported by port ' || if(reporter[:-3] = address[:-3], NULL, reporter),
             ', above ' || gpus_below || if(gpus_below = 1, ' GPU', ' GPUs'),
             ', on ' || if(is_gpu OR secondary_bus IS NOT NULL, NULL, left(name, 60))) AS place
-    FROM placed
+    FROM located
     LEFT JOIN (SELECT capture_id, address, component, is_gpu, name, secondary_bus FROM pci_function)
         USING (capture_id, address)
     LEFT JOIN (SELECT capture_id, ancestor AS address, count(*) AS gpus_below FROM pci_ancestor GROUP BY ALL)
         USING (capture_id, address)
-), summed AS (
+),
+-- How many errors of each severity has each component?
+totals AS (
     SELECT
         capture_id, component, severity,
         -- The log and the counters tell of the same errors.
@@ -135,4 +160,6 @@ WITH burst AS (
     FROM charged
     GROUP BY capture_id, component, severity
 )
-FROM charged JOIN summed USING (capture_id, component, severity)
+SELECT * EXCLUDE (records, rise, meanings, routine)
+FROM charged
+JOIN totals USING (capture_id, component, severity)
