@@ -1,5 +1,10 @@
 -- title = "What DCGM's diagnostic did not test: level 1 puts no load on memory or links, and level 2 none on the cores"
-WITH reached AS (
+-- [columns]
+-- passed = "No test failed, but for advice and false alarms"
+-- gap = "A sentence that says what was not tested, and which tests were skipped"
+WITH
+-- Which areas did the diagnostic test, and which tests did it skip?
+tested AS (
     SELECT
         capture_id,
         coalesce(bool_or(ran AND regexp_matches(test, '(?i)^(gpu )?memory$|memtest')), false) AS memory,
@@ -19,5 +24,5 @@ SELECT
         'DCGM did not test ' || nullif(regexp_replace(concat_ws(', ',
             if(memory, NULL, 'memory'), if(links, NULL, 'PCIe, NVLink'), if(load, NULL, 'the GPUs under load')), ', ([^,]*)$', ' or \1'), ''),
         if(memory AND links AND load, 'DCGM', 'it') || ' skipped ' || array_to_string(skipped, ', ')) AS gap
-FROM reached
+FROM tested
 WHERE gap <> ''

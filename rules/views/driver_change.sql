@@ -1,5 +1,12 @@
 -- title = "Each time that another version of the driver began to run"
-WITH told AS (
+-- [columns]
+-- event_id = "The driver's load"
+-- changed_at = "When it was loaded, UTC"
+-- version = "The version that was loaded"
+-- install_id = "The event of its installation, if that came just before"
+WITH
+-- What came before each load or installation of a driver?
+load_or_install AS (
     SELECT
         capture_id, event_id, kind, boot, first_at, details[-1] AS version,
         lag(if(kind = 'driver_load', details[-1], NULL) IGNORE NULLS) OVER in_time AS loaded_before,
@@ -11,5 +18,5 @@ WITH told AS (
 )
 -- A package on disk does nothing until it is loaded.
 SELECT capture_id, event_id, first_at AS changed_at, version, if(follows_install, previous_id, NULL) AS install_id
-FROM told
+FROM load_or_install
 WHERE kind = 'driver_load' AND (version <> loaded_before OR follows_install)

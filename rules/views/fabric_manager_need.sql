@@ -1,12 +1,22 @@
 -- title = "Whether the host has NVSwitches for Fabric Manager to run, and whether anything tells of the service"
 -- thresholds.baseboard_gpus = 8
-WITH logged AS (
+-- [columns]
+-- has_switches = "The host has NVSwitches; NULL if unknown"
+-- switchless = "It is known to have none"
+-- is_told = "True if a log or a service listing mentions Fabric Manager; otherwise NULL"
+WITH
+-- Does a log show a switch?
+logged AS (
     SELECT capture_id, true AS switch_logged FROM event WHERE kind IN ('sxid', 'fm_ready', 'fm_topology') GROUP BY ALL
-), listed AS (
+),
+-- Does lspci list one?
+listed AS (
     SELECT capture_id, bool_or(regexp_matches(name, '(?i)NVSwitch|NVIDIA.*\b(1ac2|1af1|22a3)\b')) AS switch_listed
     FROM pci_function
     GROUP BY ALL
-), fitted AS (
+),
+-- Do the GPUs' models and number imply switches?
+from_models AS (
     SELECT
         capture_id,
         -- From Blackwell on, the switches are not on the PCI bus.
@@ -15,7 +25,9 @@ WITH logged AS (
     FROM component
     WHERE kind = 'gpu' AND in_inventory
     GROUP BY ALL
-), told AS (
+),
+-- Does anything mention the service?
+mentioned AS (
     SELECT capture_id FROM log_burst WHERE starts_with(kind, 'fm_')
     UNION
     SELECT capture_id FROM service_state WHERE name = 'nvidia-fabricmanager'
@@ -27,5 +39,5 @@ SELECT
 FROM capture
 LEFT JOIN logged USING (capture_id)
 LEFT JOIN listed USING (capture_id)
-LEFT JOIN fitted USING (capture_id)
-LEFT JOIN (SELECT capture_id, true AS is_told FROM told) USING (capture_id)
+LEFT JOIN from_models USING (capture_id)
+LEFT JOIN (SELECT capture_id, true AS is_told FROM mentioned) USING (capture_id)

@@ -1,4 +1,7 @@
--- title = "Each GPU's last word on the NVLink fabric"
+-- title = "Each GPU's latest reading of its state in the NVLink fabric"
+-- columns_of = ["gpu_state"]
+-- [columns]
+-- joined = "Its registration with the fabric has completed, with no error"
 SELECT
     capture_id, component, source_id, lines, COLUMNS('^fabric_'),
     fabric_state = 'Completed' AND coalesce(fabric_status, 'Success') = 'Success' AS joined

@@ -1,6 +1,37 @@
--- title = "What each GPU is and what it says that it lacks, so that rules about that do not apply"
+-- title = "Each GPU's model, limits, and the features that it lacks, so that rules about those do not apply"
 -- thresholds.lowest_limit_c = 70
-WITH model AS (
+-- columns_of = ["component"]
+-- [columns]
+-- form = "module (on a baseboard), card (a data-centre PCIe card) or desktop; NULL for an unknown model"
+-- nvlinks = "How many NVLinks its model has up when fully connected"
+-- shares_board = "Its model has several GPUs on one board"
+-- gpus = "GPUs in the host's inventory"
+-- mig_enabled = "Some reading shows MIG on"
+-- is_vgpu = "Some reading shows it as a virtual GPU"
+-- fully_listed = "A whole `nvidia-smi -q` listing shows it"
+-- lacks_remapping = "It answers N/A for row remapping, with MIG off"
+-- lacks_ecc = "It answers N/A for ECC counts, with MIG off"
+-- lacks_sram_flag = "It lacks either of those, or answers N/A for the SRAM threshold flag with MIG off"
+-- lacks_retirement = "It answers N/A for retired pages"
+-- lacks_fan = "It answers N/A for fan speed"
+-- lacks_ecc_mode = "It answers N/A for ECC mode"
+-- lacks_inforom = "It answers N/A for the InfoROM version"
+-- lacks_recovery_action = "It is fully listed, and no reading has a recovery action"
+-- lacks_repair_flags = "The same for the channel repair flag"
+-- lacks_unrepairable_flag = "The same for the unrepairable memory flag"
+-- lacks_slowdown_counters = "The same for the slowdown counters"
+-- lacks_fabric = "No reading has a fabric state, though it is fully listed or answers N/A"
+-- needs_nvlink = "Its NVLinks should be up: it is a module, without MIG or vGPU, and not a lone GPU 0"
+-- lacks_nvlink = "It needs none, and none is up or, with no listing of links, its model has none or MIG is on"
+-- max_temp_c = "Its highest operating temperature, from any reading"
+-- slowdown_temp_c = "The temperature at which its hardware slows down, likewise"
+-- max_memory_temp_c = "Its memory's highest operating temperature, likewise"
+-- target_temp_c = "Its target temperature, likewise"
+-- default_power_limit_w = "Its default power limit, likewise"
+-- max_sm_clock_mhz = "Its highest SM clock, likewise"
+WITH
+-- What does each GPU's model imply?
+model AS (
     SELECT
         capture_id, component, model, gpu_index, in_inventory,
         arg_min(form, position) AS form,
@@ -10,7 +41,9 @@ WITH model AS (
     LEFT JOIN gpu_model ON regexp_matches(model, pattern)
     WHERE kind = 'gpu'
     GROUP BY ALL
-), stated AS (
+),
+-- What do its readings say that it lacks, and which limits do they give?
+from_readings AS (
     SELECT
         capture_id, component,
         bool_or(mig_enabled) AS mig_enabled,
@@ -25,7 +58,6 @@ WITH model AS (
         bool_or('fan_pct' IN not_available) AS lacks_fan,
         bool_or('ecc_enabled' IN not_available) AS lacks_ecc_mode,
         bool_or('inforom_image' IN not_available) AS lacks_inforom,
-        bool_or('utilization_pct' IN not_available) AS lacks_utilization,
         -- Older drivers print no such fields at all, which only a whole `-q` listing shows.
         bool_or(lists_all_gpus AND NOT cut_off AND device_id IS NOT NULL) AS fully_listed,
         fully_listed AND count(recovery_action) = 0 AS lacks_recovery_action,
@@ -42,19 +74,21 @@ WITH model AS (
         max(max_sm_clock_mhz) AS max_sm_clock_mhz
     FROM gpu_state
     GROUP BY capture_id, component
-), linked AS (
+),
+-- Are all its listed NVLinks down?
+from_links AS (
     SELECT capture_id, component, bool_and(state <> 'active') AS no_link_up
     FROM nvlink_status
     JOIN (SELECT capture_id, source_id, name AS gpu, component FROM alias) USING (capture_id, source_id, gpu)
     GROUP BY ALL
 )
 SELECT
-    * EXCLUDE (no_link_up),
+    * EXCLUDE (no_link_up, gpu_index),
     sum(in_inventory::INTEGER) OVER (PARTITION BY capture_id) AS gpus,
     -- A module's links lead nowhere when it is the only GPU of a virtual machine.
     coalesce(form = 'module' AND mig_enabled IS NOT true AND is_vgpu IS NOT true
         AND (gpus > 1 OR gpu_index IS DISTINCT FROM 0), false) AS needs_nvlink,
     NOT needs_nvlink AND coalesce(no_link_up, fully_listed AND nvlinks IS NULL OR mig_enabled, false) AS lacks_nvlink
 FROM model
-LEFT JOIN stated USING (capture_id, component)
-LEFT JOIN linked USING (capture_id, component)
+LEFT JOIN from_readings USING (capture_id, component)
+LEFT JOIN from_links USING (capture_id, component)

@@ -1,6 +1,11 @@
 -- title = "Idle GPUs whose memory is in use while no process is listed"
 -- thresholds.least_mib = 2048
 -- thresholds.share = 0.2
+-- columns_of = ["gpu_state"]
+-- [columns]
+-- component = "The GPU, or host if several are so"
+-- summary = "A sentence that says how much is in use"
+-- seen_from_host = "The capture was made on the host, where no container hides processes"
 WITH held AS (
     SELECT capture_id, component, source_id, lines, memory_used_mib, memory_total_mib
     FROM gpu_state
@@ -17,10 +22,10 @@ WITH held AS (
 )
 SELECT
     capture_id, source_id, lines,
-    count(*) OVER (PARTITION BY capture_id) AS holders,
-    if(holders > 1, 'host', component) AS component,
+    if(count(*) OVER host > 1, 'host', component) AS component,
     format('{:.0f} MiB of {:.0f} MiB are in use at idle{}, and no process is listed', memory_used_mib, memory_total_mib,
-        if(holders > 1, format(' (one of {} such GPUs)', holders), '')) AS summary,
-    -- A bundle is made on the host, where no process is hidden. A paste is often from a container.
+        if(count(*) OVER host > 1, format(' (one of {} such GPUs)', count(*) OVER host), '')) AS summary,
+    -- A bundle, which names the kernel, is made on the host. A paste is often from a container.
     capture_id IN (SELECT capture_id FROM host_reading WHERE kernel IS NOT NULL) AS seen_from_host
 FROM held
+WINDOW host AS (PARTITION BY capture_id)

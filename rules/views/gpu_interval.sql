@@ -1,4 +1,4 @@
--- title = "Each unbroken run of readings in which a GPU is in one of gpu_condition's states"
+-- title = "Each unbroken run of readings in which a GPU is in one condition, such as overheating"
 -- thresholds.cool_c = 55
 -- thresholds.warm_c = 75
 -- thresholds.hot_c = 85
@@ -10,13 +10,32 @@
 -- thresholds.low_clock_share = 0.45
 -- thresholds.near_power_share = 0.85
 -- thresholds.lowered_share = 0.98
-WITH reading AS (
+-- columns_of = ["gpu_state"]
+-- [columns]
+-- condition = "Its name in the gpu_condition catalog"
+-- title = "Its title there, if it goes on the timeline"
+-- run = "A number that orders the runs of one condition in a feed"
+-- readings = "The feed's readings that show whether the condition holds"
+-- samples = "Those in this run"
+-- first_clock = "The `clock` of its first reading"
+-- last_clock = "The `clock` of its last reading"
+-- first_at = "Its first reading, UTC"
+-- last_at = "Its last reading, UTC"
+-- unordered = "Its readings name no GPU and no time"
+-- ongoing = "It lasts to the last of those readings, or is unordered"
+-- absent_under_load_since = "A later reading shows the GPU busy and free of the condition"
+-- under_load = "The GPU was busy in some reading of it"
+-- nth = "Its hottest reading, or else its first, which is the one cited"
+-- temp_c = "That reading's core temperature"
+WITH
+-- Which limits apply to each reading?
+reading AS (
     SELECT
         state.* REPLACE (
             card.max_temp_c AS max_temp_c, card.slowdown_temp_c AS slowdown_temp_c,
             card.max_memory_temp_c AS max_memory_temp_c, card.target_temp_c AS target_temp_c,
             card.default_power_limit_w AS default_power_limit_w,
-            -- The exporter gives no maximum, so like cards and other times stand in.
+            -- The exporter gives no maximum, so the highest clock seen on this model stands in.
             coalesce(card.max_sm_clock_mhz, max(sm_clock_mhz) OVER alike) AS max_sm_clock_mhz
         ),
         form,
@@ -24,10 +43,12 @@ WITH reading AS (
     FROM gpu_state AS state
     JOIN gpu_feature AS card USING (capture_id, component)
     WINDOW alike AS (PARTITION BY capture_id, coalesce(model, component))
-), heat AS (
+),
+-- Is it at a thermal limit, and are its thermal flags a sign of trouble?
+heat AS (
     SELECT
         *,
-        -- T.Limit is headroom.
+        -- nvidia-smi's T.Limit is the margin that is left, not a temperature.
         coalesce(temp_margin_c <= 0, temp_c >= coalesce(max_temp_c, slowdown_temp_c, $too_hot_c))
             AND coalesce(temp_c >= $warm_c, true) AS core_at_limit,
         memory_temp_c >= coalesce(max_memory_temp_c, $memory_too_hot_c) AS memory_at_limit,
@@ -41,7 +62,9 @@ WITH reading AS (
         hw_thermal_slowdown IS true OR hw_slowdown AND coalesce(temp_c >= slowdown_temp_c - $near_c, false)
             AS slowed_by_heat
     FROM reading
-), judged AS (
+),
+-- Which conditions hold in it? Each column after the first line is one, and NULL means unknown.
+condition_flags AS (
     SELECT
         capture_id, component, feed, nth, clock, sampled_at, busy, temp_c, stands_for,
         hw_power_brake AS power_brake,
@@ -64,25 +87,33 @@ WITH reading AS (
         fabric_state IN ('Not Started', 'In Progress')
             OR fabric_state = 'Completed' AND coalesce(fabric_status <> 'Success', false) AS fabric_down
     FROM heat
-), observed AS (
+),
+-- The same, with a row for each condition that is known.
+observed AS (
     FROM (
-        UNPIVOT judged
+        UNPIVOT condition_flags
         ON COLUMNS(* EXCLUDE (capture_id, component, feed, nth, clock, sampled_at, busy, temp_c, stands_for))
         INTO NAME condition VALUE holds
     )
-), relevant AS (
+),
+-- Which of those rows are of a condition that the feed ever shows?
+ever_held AS (
     FROM observed
     SEMI JOIN (FROM observed WHERE holds) USING (capture_id, component, condition, feed)
-), numbered AS (
+),
+-- Which run is each reading in? Every reading without the condition starts another.
+numbered AS (
     SELECT
         *,
         sum((NOT holds)::INTEGER) OVER (series ORDER BY nth) AS run,
         (sum(stands_for) OVER series)::BIGINT AS readings,
         max(nth) OVER series AS last_nth,
         max(if(busy AND NOT holds, nth, 0)) OVER series AS last_busy_without
-    FROM relevant
+    FROM ever_held
     WINDOW series AS (PARTITION BY capture_id, component, condition, feed)
-), run AS (
+),
+-- What does each run amount to?
+run AS (
     SELECT
         capture_id, component, condition, feed, run, readings,
         sum(stands_for)::BIGINT AS samples,
@@ -93,7 +124,7 @@ WITH reading AS (
         max(nth) = any_value(last_nth) OR unordered AS ongoing,
         max(nth) < any_value(last_busy_without) AND NOT unordered AS absent_under_load_since,
         bool_or(busy) AS under_load,
-        first(nth ORDER BY temp_c DESC NULLS LAST, nth) AS nth  -- The reading that stands for it.
+        first(nth ORDER BY temp_c DESC NULLS LAST, nth) AS nth
     FROM numbered
     WHERE holds
     GROUP BY capture_id, component, condition, feed, run, readings

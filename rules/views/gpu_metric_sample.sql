@@ -1,12 +1,22 @@
--- title = """\
---     The samples of those series, in gpu_state's units; a marker for no value is blank. Of a long \
---     history it has only what gpu_metric_span keeps"""
-WITH ticked AS NOT MATERIALIZED (
+-- title = "The samples of gpu_metric's series. Of a long history, it has only those that gpu_metric_span keeps"
+-- columns_of = ["gpu_metric"]
+-- [columns]
+-- line = "The line to cite: one with this value, or the series' extreme on that side, or its last line"
+-- last_line = "The series' last line"
+-- sample_line = "The sample's own line, whose text may not be kept"
+-- stamped_at = "Its time, UTC, to the second"
+-- scrape = "For a sample with no time, its number in the series; otherwise 0"
+-- stands_for = "Scrapes that it counts for: itself, and those after it that a long history leaves out"
+-- blank = "It is one of DCGM's markers for no value"
+-- value = "Its value in the signal's unit; NULL if blank, negative or absurdly large"
+-- last_xid = "For a series about Xids, the Xid that it shows, or 0 for none"
+WITH
+-- Where does each sample fall: at which second or, with no stamps, at which scrape?
+ticked AS NOT MATERIALIZED (
     SELECT capture_id, source_id, series_id, true AS dated, round(stamp)::BIGINT AS tick, line, value
     FROM metric_sample
     WHERE stamp BETWEEN 0 AND 7e9
     UNION ALL
-    -- Scrapes with no stamps follow one another in the file.
     SELECT
         capture_id, source_id, series_id, false,
         row_number() OVER (PARTITION BY capture_id, source_id, series_id ORDER BY line), line, value
@@ -14,7 +24,9 @@ WITH ticked AS NOT MATERIALIZED (
     SEMI JOIN (FROM metric_extent SEMI JOIN gpu_metric USING (capture_id, source_id, series_id) WHERE NOT dated)
         USING (capture_id, source_id, series_id)
     WHERE stamp IS NULL OR stamp NOT BETWEEN 0 AND 7e9
-), kept AS (
+),
+-- Which samples are read: the kept spans of a long history, and all of a short one?
+kept AS (
     SELECT capture_id, source_id, series_id, dated, tick, line, value, last_tick, left_out
     FROM (
         SELECT *, tick // width AS span
@@ -29,10 +41,14 @@ WITH ticked AS NOT MATERIALIZED (
         SEMI JOIN gpu_metric USING (capture_id, source_id, series_id)
         ANTI JOIN gpu_metric_history USING (capture_id, source_id, series_id, dated)
     ) USING (capture_id, source_id, series_id, dated)
-), quoted AS (
+),
+-- Which values have a line that can be quoted?
+quoted AS (
     SELECT capture_id, source_id, series_id, unnest(map_keys(lines))::DOUBLE AS value, unnest(map_values(lines)) AS quoted_line
     FROM gpu_metric
-), series AS (
+),
+-- What are the extremes of each series, and their lines?
+series AS (
     SELECT * EXCLUDE (labels, lines), try_cast(labels['xid'] AS INTEGER) AS counted_xid
     FROM gpu_metric
     LEFT JOIN (
@@ -42,7 +58,9 @@ WITH ticked AS NOT MATERIALIZED (
         FROM quoted
         GROUP BY ALL
     ) USING (capture_id, source_id, series_id)
-), sample AS (
+),
+-- Which line does each sample cite, and is it a real value?
+sample AS (
     SELECT
         capture_id, component, source_id, series_id, signal, counted_xid,
         -- Few lines are kept: one with the sample's value is cited, or an extreme, or the series' last.

@@ -1,4 +1,10 @@
 -- title = "Pairs of workloads that held one GPU during a slowdown, and how they shared it"
+-- columns_of = ["slowdown"]
+-- [columns]
+-- holder = "The workload of the pair that started later, as its kind and name"
+-- start_s = "When it started, in epoch seconds"
+-- other_start_s = "When the other started, in epoch seconds; 0 if unknown"
+-- sharing = "mig, mps or time-slicing"
 WITH held AS (
     SELECT
         capture_id, slowdown_id, component, concat(kind_of, ' ', namespace || '/', name) AS holder, unit, sharing,
@@ -12,7 +18,7 @@ SELECT
     capture_id, slowdown_id, component, later.holder, later.start_s, later.source_id, later.line,
     coalesce(earlier.start_s, 0) AS other_start_s,
     CASE
-        -- Slots may be cut from one MIG slice, and then nothing parts them.
+        -- Only whole MIG slices are isolated: time-sliced slots may be cut from one slice.
         WHEN later.unit = 'mig' AND earlier.unit = 'mig' THEN 'mig'
         WHEN 'mps' IN (later.sharing, earlier.sharing) THEN 'mps'
         ELSE 'time-slicing'

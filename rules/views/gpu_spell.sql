@@ -1,8 +1,29 @@
--- title = "Each state that a GPU was ever in: how long, how often, on how many GPUs, and its worst reading"
+-- title = "Each condition that a GPU was ever in: how long, how often, on how many GPUs, and its hottest reading"
 -- thresholds.flaps = 3
 -- thresholds.lasting_samples = 3
 -- thresholds.lasting_share = 0.5
-WITH by_feed AS (
+-- columns_of = ["gpu_interval", "gpu_feature", "gpu_state"]
+-- [columns]
+-- feed = "The feed with most readings in the condition, which gives the counts and the cited reading"
+-- intervals = "Its unbroken runs in that feed"
+-- samples = "Its readings in that feed"
+-- share = "`samples` over `readings`"
+-- span_s = "From the first of them to the last"
+-- first_at = "Its first reading in any feed, UTC"
+-- last_at = "Its last reading in any feed, UTC"
+-- ongoing = "It lasts to the end of some feed"
+-- under_load = "The GPU was busy in some reading of it"
+-- flapping = "It came and went many times"
+-- lasting = "It held in enough readings, or a large enough share of them, to be no blip"
+-- gpus_with_it = "GPUs that were in this condition, with the same `lasting`"
+-- on_every_gpu = "Those are all of the host's GPUs, and more than one"
+-- subject = "The component for a finding: host if `on_every_gpu`, and otherwise the GPU"
+-- state = "recovered if it is not flapping and the GPU has since been busy without it; otherwise active"
+-- extent = "Words for a summary: on how many GPUs, and how long or how often"
+-- tense = "A word for a summary: is if ongoing, and otherwise was"
+WITH
+-- What do the runs of each condition add up to in each feed?
+by_feed AS (
     SELECT
         capture_id, component, condition, feed, readings,
         count(*) AS intervals,
@@ -18,8 +39,9 @@ WITH by_feed AS (
         first(line ORDER BY temp_c DESC NULLS LAST, nth) AS line
     FROM gpu_interval
     GROUP BY capture_id, component, condition, feed, readings
-), spell AS (
-    -- The feed that saw most of it speaks.
+),
+-- Which feed saw most of it, and was it lasting or flapping there?
+main_feed AS (
     SELECT
         * REPLACE (
             min(first_at) OVER feeds AS first_at, max(last_at) OVER feeds AS last_at,
@@ -39,9 +61,10 @@ WITH by_feed AS (
     QUALIFY row_number() OVER (feeds ORDER BY samples DESC, feed) = 1
 )
 SELECT
-    spell.* EXCLUDE (durations),
-    reading.* EXCLUDE (capture_id, component, feed, nth, line, default_power_limit_w, max_temp_c),
-    card.default_power_limit_w, card.max_temp_c, model,
+    capture_id, component, condition, feed, readings, intervals, samples, share, span_s, first_at, last_at,
+    ongoing, under_load, flapping, lasting, source_id, main_feed.line, lines,
+    utilization_pct, pstate, gpu_idle, power_w, power_limit_w, card.default_power_limit_w, sm_clock_mhz, reading.max_sm_clock_mhz,
+    temp_c, memory_temp_c, temp_margin_c, card.max_temp_c, sw_thermal_slowdown, fabric_state, fabric_status,
     count(*) OVER (PARTITION BY capture_id, condition, lasting) AS gpus_with_it,
     gpus_with_it > 1 AND gpus_with_it >= gpus AS on_every_gpu,
     if(on_every_gpu, 'host', component) AS subject,
@@ -55,6 +78,6 @@ SELECT
         END
     ) AS extent,
     if(ongoing, 'is', 'was') AS tense
-FROM spell
+FROM main_feed
 JOIN gpu_state AS reading USING (capture_id, component, feed, nth)
 JOIN gpu_feature AS card USING (capture_id, component)

@@ -1,4 +1,12 @@
 -- title = "Each trace of the NVIDIA kernel module: in memory, or on disk for some kernel"
+-- columns_of = ["kernel_module"]
+-- [columns]
+-- tool = "lsmod, modinfo, dkms, dkms_log, package, proc (/proc or /sys), library (a driver package) or index (modules.dep)"
+-- state = "As in `kernel_module`; or packaged for a driver package, or absent for an index without the module"
+-- numbers = "The version's numbers, for comparing"
+-- loaded_version = "The version, if it is in memory"
+-- disk_version = "The version, if it is installed, built or packaged"
+-- for_every_kernel = "True if the tool lists the modules of every installed kernel; otherwise NULL"
 WITH trace AS (
     SELECT capture_id, source_id, line, tool, state, version, kernel
     FROM kernel_module

@@ -1,5 +1,16 @@
 -- title = "Each NVLink error counter: its last value, and how much it rose between readings"
-WITH reading AS (
+-- columns_of = ["nvlink_counter"]
+-- [columns]
+-- class = "ber for a bit error rate, retry for replays and recoveries, or corrupt for damaged data"
+-- value = "Its last value in this source; the highest, if the lines name no GPU"
+-- rise = "The sum of its rises between readings; 0 for a bit error rate"
+-- peak_per_s = "Its fastest change between two timed readings"
+-- first_at = "The first reading that showed a rise, UTC"
+-- last_at = "The last such reading, UTC"
+-- label = "Words for a summary: NVLink, and its number if known"
+WITH
+-- Which counters do nvidia-smi and the exporter give, and of which class?
+reading AS (
     SELECT
         capture_id, component, source_id, line, link, counter, value, sampled_at, 0 AS series, line AS position,
         CASE
@@ -18,7 +29,9 @@ WITH reading AS (
         value, stamped_at, series_id, sample_line, if(signal = 'nvlink_crc', 'corrupt', 'retry')
     FROM gpu_metric_sample
     WHERE signal LIKE 'nvlink%' AND value IS NOT NULL
-), stepped AS (
+),
+-- How much did each change since the reading before?
+with_step AS (
     SELECT
         *,
         -- A counter that fell was reset. Lines that name no GPU may be about several.
@@ -38,5 +51,5 @@ SELECT
     min(if(step > 0, sampled_at, NULL)) AS first_at,
     max(if(step > 0, sampled_at, NULL)) AS last_at,
     coalesce('NVLink ' || link, 'NVLink') AS label
-FROM stepped
+FROM with_step
 GROUP BY capture_id, component, source_id, series, link, counter, class

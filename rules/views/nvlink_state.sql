@@ -1,12 +1,29 @@
 -- title = "How many NVLinks each GPU has up and down, in its last listing, and how many it should have"
-WITH last_status AS (
+-- columns_of = ["gpu_feature"]
+-- [columns]
+-- line = "The line of a link that is down, or else of the slowest"
+-- up = "Links that are active"
+-- down = "Links that are listed by number as inactive"
+-- down_links = "Their numbers"
+-- all_down = "None is up, and the listing covers them all"
+-- slowest_gbs = "The slowest link's speed, in GB/s"
+-- fastest_gbs = "The fastest link's speed, in GB/s"
+-- slowest_link = "The slowest link's number"
+-- most_among_like = "The most links up on any GPU of its model in the host"
+-- expected = "Links that should be up: by its model, or else by a like GPU with none down, or else by the median of like GPUs"
+-- half_a_board = "The host has two GPUs of a four-GPU board, and the links between them are up"
+WITH
+-- What was each link's last listed state?
+last_status AS (
     SELECT capture_id, component, source_id, line, link, state, speed_gbs
     FROM nvlink_status
     JOIN (SELECT capture_id, source_id, name AS gpu, component FROM alias) USING (capture_id, source_id, gpu)
     -- Lines that name no GPU may be about several.
     QUALIFY component = 'unidentified-gpu'
         OR row_number() OVER (PARTITION BY capture_id, component, link ORDER BY source_id DESC, line DESC) = 1
-), counted AS (
+),
+-- How many are up and down on each GPU, and how fast?
+counted AS (
     SELECT
         capture_id, component,
         sum((state = 'active')::INTEGER) AS up,
@@ -20,10 +37,10 @@ WITH last_status AS (
     GROUP BY ALL
 )
 SELECT
-    counted.* EXCLUDE (worst), worst[1] AS source_id, worst[2] AS line,
+    counted.* EXCLUDE (worst, says_all_down), worst[1] AS source_id, worst[2] AS line,
     model, form, needs_nvlink, mig_enabled, gpus,
     max(up) OVER (PARTITION BY capture_id, model) AS most_among_like,
-    -- A virtual machine may hold part of a mesh, so only a whole GPU or most of them set the standard.
+    -- A virtual machine may hold part of a mesh, so only a GPU with no link down, or the majority, sets the standard.
     coalesce(
         nvlinks,
         max(if(down = 0, up, NULL)) OVER (PARTITION BY capture_id, model),

@@ -1,6 +1,20 @@
 -- title = "Each fact that the operator states, with the part that it means or the reason why that is unclear"
 -- thresholds.widest_zone_s = 50400
-WITH fitting AS (
+-- columns_of = ["operator_fact"]
+-- [columns]
+-- component = "The part that it means; NULL if there is a `problem`"
+-- problem = "Words for a summary: why the part is unclear or unfit for this test"
+-- label = "The label of the part that fits"
+-- by_place = "The operator named the part by something other than its UUID or serial number"
+-- slack = "The doubt about its time, where it has a zone and the log has none"
+-- not_before = "The earliest that it can have been done, on the clock of the events"
+-- not_after = "The latest, likewise"
+-- day = "Its date, as YYYY-MM-DD"
+-- words = "Words for a summary: what was done, and its result"
+-- stands = "It is the latest of its kind for this part, where a test that decided nothing comes last"
+WITH
+-- Which parts fit the name in each fact?
+matching_part AS (
     SELECT
         fact.capture_id, source_id, line,
         count(*) AS fits, min(component) AS fit, min(component.kind) AS part_kind, min(label) AS label,
@@ -11,12 +25,16 @@ WITH fitting AS (
         list_contains([lower(component), lower(address), lower(uuid), lower(serial)], lower(part))
         OR gpu_index::VARCHAR = regexp_extract(lower(part), '^(?:gpu ?)?(\d{1,3})$', 1))
     GROUP BY ALL
-), last_to_fail AS (
+),
+-- Which GPU had the latest grave fault?
+last_to_fail AS (
     SELECT capture_id, arg_max(component, event_id) AS last_failed
     FROM gpu_fault
     WHERE family IN ('bus', 'halt', 'init', 'memory')
     GROUP BY ALL
-), shared_slot AS (
+),
+-- Which addresses have held more than one card?
+shared_slot AS (
     SELECT capture_id, address
     FROM (SELECT capture_id, address, component FROM log_alias UNION SELECT capture_id, address, component FROM component)
     GROUP BY ALL
@@ -56,6 +74,6 @@ SELECT
         ORDER BY result IN ('retest', 'not_reproduced'), first_wall DESC, source_id DESC, line DESC) = 1 AS stands
 FROM operator_fact AS fact
 JOIN capture USING (capture_id)
-LEFT JOIN fitting USING (capture_id, source_id, line)
+LEFT JOIN matching_part USING (capture_id, source_id, line)
 LEFT JOIN last_to_fail USING (capture_id)
 LEFT JOIN shared_slot USING (capture_id, address)

@@ -1,25 +1,39 @@
--- title = "Where each GPU sits, if only one answer fits; who made its board; and its traits for remedies"
-WITH place AS (
-    -- Firmware gives the address of the card, or of the port above it.
+-- title = "Where each GPU sits, who made its board, and the traits that decide which remedies it allows"
+-- [columns]
+-- slot = "The name of its slot; NULL in a guest, or unless exactly one fits"
+-- module_id = "Its position on the baseboard, if it is a module"
+-- board_vendor = "The board's maker, by its PCI subsystem id"
+-- traits = "Those that hold of: module, card, desktop, mig, vgpu, named (its address or UUID is known) and resets_with_peers"
+WITH
+-- At which addresses may firmware list each GPU's slot? At the card's, or at that of the port above it.
+gpu_address AS (
     SELECT capture_id, component, address FROM component WHERE kind = 'gpu' AND NOT departed
     UNION ALL
     SELECT capture_id, component, ancestor FROM pci_ancestor WHERE depth = 1
-), label AS (
-    SELECT capture_id, address, name, 1 AS doubt FROM system_slot WHERE in_use IS NOT false
+),
+-- Which names has the slot at each address? The lowest `source_rank` is the most trusted.
+slot_name AS (
+    SELECT capture_id, address, name, 1 AS source_rank FROM system_slot WHERE in_use IS NOT false
     UNION ALL
     -- The kernel adds -1, -2 and so on to a number that firmware gave twice.
     SELECT capture_id, address, regexp_replace(slot, '-\d+$', ''), 2 FROM pci_function WHERE slot <> '0' AND NOT emulated
-), claim AS (
-    SELECT *, count(DISTINCT coalesce(component, address)) OVER (PARTITION BY capture_id, doubt, name) AS claimants
-    FROM label
-    LEFT JOIN place USING (capture_id, address)
-    QUALIFY doubt = min(doubt) OVER (PARTITION BY capture_id, component)
-), slotted AS (
-    SELECT capture_id, component, if(min(doubt) = 1, min(name), min(name) || ' (as firmware numbers it)') AS slot
-    FROM claim
+),
+-- What are each GPU's most trusted names, and how many devices claim each?
+best_name AS (
+    SELECT *, count(DISTINCT coalesce(component, address)) OVER (PARTITION BY capture_id, source_rank, name) AS claimants
+    FROM slot_name
+    LEFT JOIN gpu_address USING (capture_id, address)
+    QUALIFY source_rank = min(source_rank) OVER (PARTITION BY capture_id, component)
+),
+-- Which GPUs have one name that is theirs alone?
+sole_slot AS (
+    SELECT capture_id, component, if(min(source_rank) = 1, min(name), min(name) || ' (as firmware numbers it)') AS slot
+    FROM best_name
     GROUP BY capture_id, component
     HAVING count(DISTINCT name) = 1 AND max(claimants) = 1
-), stated AS (
+),
+-- What do a GPU's readings say of its position and its maker?
+from_readings AS (
     SELECT capture_id, component, max(module_id) AS module_id, max(upper(right(subsystem_id, 4))) AS vendor_id
     FROM gpu_state
     GROUP BY ALL
@@ -41,7 +55,7 @@ SELECT
 FROM gpu_feature AS feature
 JOIN (SELECT capture_id, component, address, uuid FROM component) USING (capture_id, component)
 JOIN (SELECT capture_id, traits FROM platform) AS host USING (capture_id)
-LEFT JOIN slotted USING (capture_id, component)
-LEFT JOIN stated USING (capture_id, component)
+LEFT JOIN sole_slot USING (capture_id, component)
+LEFT JOIN from_readings USING (capture_id, component)
 LEFT JOIN (SELECT capture_id, component, up FROM nvlink_state) USING (capture_id, component)
 LEFT JOIN board_vendor USING (vendor_id)

@@ -1,12 +1,25 @@
 -- title = "What each host is, who rents it out, and the traits that decide which remedies it allows"
-WITH written AS (
+-- [columns]
+-- model = "The machine's maker and model"
+-- serial = "Its serial number"
+-- provider = "The cloud that it is in"
+-- instance_id = "Its id in that cloud"
+-- node = "Its name in the scheduler, or else its host name"
+-- traits = """\
+--     Those that hold of: kubernetes-node, slurm-node, nvswitch, fabric_manager (it is running), \
+--     gpus_read, windows, guest and cloud-vm"""
+WITH
+-- Which DMI and cloud-init files have a real value?
+identity_file AS (
     SELECT capture_id, parse_filename(path) AS name, text
     FROM file_line
     WHERE regexp_matches(path, '/dmi/id/|^/run/cloud-init/|^/var/lib/cloud/')
         -- What makers leave in the fields that they never filled.
         AND NOT regexp_full_match(text, '(?i)|to be filled.*|default string|not (specified|applicable|available)|none|n/a'
             || '|unknown|o\.?e\.?m\.?|0+|0?123456789\d*|system (product name|serial number|manufacturer)|iid-.*|nocloud')
-), machine AS (
+),
+-- What do they say that the machine is?
+machine AS (
     SELECT
         capture_id,
         nullif(concat_ws(' ', max(text) FILTER (name = 'sys_vendor'), max(text) FILTER (name = 'product_name')), '') AS named,
@@ -14,9 +27,11 @@ WITH written AS (
         -- EC2 puts the id on the board's asset tag too.
         max(text) FILTER (name LIKE '%instance-id' OR name = 'board_asset_tag' AND text LIKE 'i-%') AS instance_id,
         list(text) FILTER (name IN ('sys_vendor', 'product_name', 'chassis_asset_tag', 'cloud-id')) AS signs
-    FROM written
+    FROM identity_file
     GROUP BY capture_id
-), host AS (
+),
+-- What is each host, and which cloud is it in?
+host AS (
     SELECT
         capture_id, host, instance_id, coalesce(model, named) AS model, coalesce(serial, numbered) AS serial,
         (SELECT min(provider) FROM cloud_provider
@@ -26,7 +41,9 @@ WITH written AS (
     JOIN component USING (capture_id)
     LEFT JOIN machine USING (capture_id)
     WHERE kind = 'host'
-), shown AS (
+),
+-- Which traits does the evidence show?
+trait AS (
     SELECT capture_id, if(name = 'kubelet', 'kubernetes-node', if(name = 'slurmd', 'slurm-node', 'fabric_manager')) AS trait, NULL AS node
     FROM service_state
     WHERE name IN ('kubelet', 'slurmd') AND state IN ('active', 'activating', 'failed')
@@ -56,12 +73,14 @@ WITH written AS (
     FROM host
     WHERE regexp_matches(model, '(?i)QEMU|KVM|VMware|Virtual Machine|OpenStack|HVM domU|Google Compute Engine|Amazon EC2')
         AND model NOT LIKE '%metal%'
-), gathered AS (
-    SELECT capture_id, min(node) AS node, list(trait) AS traits FROM shown GROUP BY capture_id
+),
+-- The same, as one row for each host.
+all_traits AS (
+    SELECT capture_id, min(node) AS node, list(trait) AS traits FROM trait GROUP BY capture_id
 )
 SELECT
     capture_id, model, serial, provider, instance_id, coalesce(node, host) AS node,
     -- Whoever runs the hypervisor has the hardware, so any guest counts as rented.
     list_sort(list_distinct(list_append(traits, if(provider IS NOT NULL OR 'guest' IN traits, 'cloud-vm', NULL)))) AS traits
 FROM host
-LEFT JOIN gathered USING (capture_id)
+LEFT JOIN all_traits USING (capture_id)

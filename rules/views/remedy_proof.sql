@@ -1,15 +1,22 @@
--- title = """\
---     Steps of a remedy that the evidence or the operator shows as done. One with `done_at` counts \
---     only for faults that ended before then"""
-WITH own_node AS (
+-- title = "Steps of a remedy that the evidence or the operator shows as done"
+-- [columns]
+-- kind = "cordon, taint, drain, slurm_drain, slurm_idle, slurm_busy, bug_report, dcgm_pass, or the kind of an operator's fact"
+-- done_at = "If set, the step counts only for faults that ended before then"
+-- basis = "A sentence that says what shows it"
+WITH
+-- Which names has the host in its cluster?
+own_node AS (
     SELECT capture_id, node AS name FROM cluster_node WHERE is_host
-), kubernetes AS (
+),
+-- What did Kubernetes last say of it?
+kubernetes AS (
     SELECT DISTINCT ON (capture_id) capture_id, name, cordoned, taints
     FROM k8s_node
     SEMI JOIN own_node USING (capture_id, name)
     ORDER BY capture_id, seen_at DESC NULLS LAST, source_id DESC, line DESC
-), pods AS (
-    -- A listing of the node's pods shows it drained if no GPU is still held.
+),
+-- Does any listed pod still hold a GPU of each node?
+pods AS (
     SELECT capture_id, node AS name, bool_or(gpus IS DISTINCT FROM 0 AND coalesce(phase, '') NOT IN ('Succeeded', 'Failed')) AS busy
     FROM k8s_pod
     GROUP BY ALL
