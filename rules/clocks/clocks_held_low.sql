@@ -24,7 +24,7 @@ SELECT
     concat(format('The SM clock {} {:.0f} MHz at {:.0f}% load', tense, sm_clock_mhz, utilization_pct), extent,
         format('; the most is {:.0f} MHz', max_sm_clock_mhz)) AS summary,
     source_id, unnest([line, lines['utilization_pct']]) AS line, state, first_at, last_at
-FROM gpu_spell
+FROM gpu_condition_summary
 -- Utilization lags, so the last reading of a job shows full load at idle clocks.
 WHERE condition = 'low_clocks' AND (
     samples >= $samples AND (share >= $share OR samples >= $samples * intervals)

@@ -15,5 +15,5 @@
 SELECT
     capture_id, component, format('Its fan {} at 0% with the core at {:.0f} C', tense, temp_c) AS summary,
     source_id, line, state, first_at, last_at
-FROM gpu_spell
+FROM gpu_condition_summary
 WHERE condition = 'fan_stopped' AND lasting

@@ -37,5 +37,5 @@ SELECT
     unnest([line, lines['temp_margin_c'], lines['memory_temp_c'], if(sw_thermal_slowdown, lines['sw_thermal_slowdown'], NULL)])
         AS line,
     state, first_at, last_at
-FROM gpu_spell
+FROM gpu_condition_summary
 WHERE condition = 'overheating' AND lasting

@@ -14,5 +14,5 @@
 SELECT
     capture_id, subject AS component, format('The hardware power brake {} active{}', tense, extent) AS summary,
     source_id, line, state, first_at, last_at
-FROM gpu_spell
+FROM gpu_condition_summary
 WHERE condition = 'power_brake'

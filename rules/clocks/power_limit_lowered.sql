@@ -17,5 +17,5 @@ SELECT
     format('The power limit is {:.0f} W{}; the default is {:.0f} W', power_limit_w,
         if(on_every_gpu, format(' on all {} GPUs', gpus_with_it), ''), default_power_limit_w) AS summary,
     source_id, unnest([line, lines['default_power_limit_w']]) AS line
-FROM gpu_spell
+FROM gpu_condition_summary
 WHERE condition = 'low_power_limit' AND ongoing

@@ -18,7 +18,7 @@ SELECT
         AS summary,
     -coalesce(temp_c, 0)::BIGINT AS priority,
     source_id, line, state, first_at, last_at
-FROM gpu_spell
-ANTI JOIN (FROM gpu_spell WHERE condition = 'overheating' AND lasting) USING (capture_id, component)
+FROM gpu_condition_summary
+ANTI JOIN (FROM gpu_condition_summary WHERE condition = 'overheating' AND lasting) USING (capture_id, component)
 WHERE condition = 'overheating'
     OR condition = 'running_hot' AND lasting AND coalesce(temp_margin_c, max_temp_c - temp_c, 0) <= $headroom_c

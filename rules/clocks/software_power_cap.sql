@@ -19,7 +19,7 @@ SELECT
         if(power_limit_w < default_power_limit_w, format(', set below the default {:.0f} W', default_power_limit_w), '')
     ) AS summary,
     source_id, unnest([line, lines['power_w']]) AS line, first_at, last_at
-FROM gpu_spell
-ANTI JOIN (FROM gpu_spell WHERE condition IN ('power_brake', 'hardware_heat', 'hardware_unexplained') AND lasting)
+FROM gpu_condition_summary
+ANTI JOIN (FROM gpu_condition_summary WHERE condition IN ('power_brake', 'hardware_heat', 'hardware_unexplained') AND lasting)
     USING (capture_id, component)
 WHERE condition = 'power_cap'

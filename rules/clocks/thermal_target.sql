@@ -15,6 +15,6 @@ SELECT
     capture_id, subject AS component,
     concat('SW Thermal Slowdown ', tense, ' active', format(' at {:.0f} C', temp_c), ', below the limit') AS summary,
     source_id, unnest([line, lines['temp_c']]) AS line, first_at, last_at
-FROM gpu_spell
-ANTI JOIN (FROM gpu_spell WHERE condition IN ('overheating', 'hardware_heat')) USING (capture_id, component)
+FROM gpu_condition_summary
+ANTI JOIN (FROM gpu_condition_summary WHERE condition IN ('overheating', 'hardware_heat')) USING (capture_id, component)
 WHERE condition = 'thermal_target'

@@ -17,6 +17,6 @@ SELECT
     capture_id, subject AS component,
     format('Hardware slowdown {} active{}{}', tense, if(under_load IS false, ' at idle', ''), extent) AS summary,
     source_id, line, state, first_at, last_at
-FROM gpu_spell
+FROM gpu_condition_summary
 WHERE condition = 'hardware_unexplained'
     AND if(share > $lasting_share, under_load IS false, lasting AND under_load IS NOT false AND share >= $flicker_share AND samples > 1)

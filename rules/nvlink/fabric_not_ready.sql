@@ -23,6 +23,6 @@ SELECT
     concat('The fabric state is ', fabric_state, ', with status ' || nullif(fabric_status, 'Success'),
         if(on_every_gpu, format(', on all {} GPUs', gpus_with_it), '')) AS summary,
     source_id, unnest([line, lines['fabric_status']]) AS line, first_at, last_at
-FROM gpu_spell
+FROM gpu_condition_summary
 WHERE condition = 'fabric_down' AND ongoing
     AND capture_id NOT IN (SELECT capture_id FROM fabric_member WHERE joined)

@@ -9,7 +9,7 @@ SELECT
     count(*) AS repeats,
     false AS is_change
 FROM gpu_interval AS part
-JOIN gpu_spell USING (capture_id, component, condition, feed)
+JOIN gpu_condition_summary USING (capture_id, component, condition, feed)
 -- A snapshot does not say when a state began.
 WHERE part.title IS NOT NULL AND first_clock IS NOT NULL AND (part.samples < part.readings OR span_s >= 60)
 GROUP BY capture_id, component, condition, part.title, flapping, if(flapping, 0, run)

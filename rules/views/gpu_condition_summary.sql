@@ -1,4 +1,5 @@
 -- title = "Each condition that a GPU was ever in: how long, how often, on how many GPUs, and its hottest reading"
+-- site_key = "views/gpu_spell"
 -- thresholds.flaps = 3
 -- thresholds.lasting_samples = 3
 -- thresholds.lasting_share = 0.5
