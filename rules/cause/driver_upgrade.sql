@@ -21,7 +21,7 @@ WITH fault AS (
         min(first_at) OVER (PARTITION BY capture_id, kind, code) AS began_at,
         bool_and(first_at IS NOT NULL) OVER (PARTITION BY capture_id, kind, code) AS all_dated
     FROM gpu_fault
-    ANTI JOIN (FROM gpu_fault_lead WHERE chosen) USING (capture_id, event_id)
+    ANTI JOIN (FROM gpu_fault_candidate WHERE chosen) USING (capture_id, event_id)
     ANTI JOIN gpu_fault_echo USING (capture_id, event_id)
     WHERE event_id = lead_event_id AND family IN ('bus', 'halt', 'init', 'link', 'undecided', 'application', 'recovery')
 ), onset AS (

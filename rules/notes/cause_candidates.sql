@@ -10,7 +10,7 @@ WITH open_fault AS (
 ), support AS (
     SELECT capture_id, finding_id, candidate, if(decisive, place, 1000) AS strength, words
     FROM open_fault
-    JOIN gpu_fault_lead USING (capture_id, event_id)
+    JOIN gpu_fault_candidate USING (capture_id, event_id)
     UNION ALL
     SELECT capture_id, finding_id, 'driver', 1000, format('It began after driver {} was first loaded', version)
     FROM (SELECT capture_id, finding_id, min(first_at) AS began_at FROM open_fault GROUP BY ALL)

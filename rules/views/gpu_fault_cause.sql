@@ -1,5 +1,5 @@
 -- title = "The chosen cause of each GPU's death, as a rule's rows: one for the death and one for each sign of that cause"
--- columns_of = ["gpu_fault_lead"]
+-- columns_of = ["gpu_fault_candidate"]
 -- [columns]
 -- component = "The component that the cause points at"
 -- summary = "A sentence that says what happened"
@@ -10,8 +10,8 @@ WITH sign AS (
         best.capture_id, best.candidate, best.suspect AS component, best.words AS summary,
         if(best.is_firm, 'likely', 'possible') AS confidence, -best.event_id AS priority,
         best.event_id, other.trigger_id, other.source_id, other.line
-    FROM gpu_fault_lead AS best
-    JOIN gpu_fault_lead AS other USING (capture_id, event_id)
+    FROM gpu_fault_candidate AS best
+    JOIN gpu_fault_candidate AS other USING (capture_id, event_id)
     -- A port reports the loss of its GPU whatever the cause.
     WHERE best.chosen AND (other.decisive AND other.candidate = best.candidate OR other.candidate = 'port')
 )

@@ -1,4 +1,5 @@
 -- title = "Candidate causes of each GPU's death: what power, cooling, PCIe ports and other GPUs did around then"
+-- site_key = "views/gpu_fault_lead"
 -- thresholds.power_s = 60
 -- thresholds.heat_s = 600
 -- thresholds.hot_c = 92
