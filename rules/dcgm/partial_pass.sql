@@ -13,7 +13,7 @@
 -- overturned_by = "Another run covered the rest."
 -- references = ["NVIDIA/DCGM: nvvs/src/NvidiaValidationSuite.cpp"]
 SELECT capture_id, 'host' AS component, gap AS summary, source_id, line
-FROM dcgm_reach
+FROM dcgm_untested
 -- Nobody takes the collector's own quick check for a clean bill of health.
 SEMI JOIN (FROM source WHERE outcome IS NULL) USING (capture_id, source_id)
 WHERE passed

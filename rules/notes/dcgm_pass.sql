@@ -1,7 +1,7 @@
 -- title = "Why DCGM's pass does not clear a GPU that has a fault"
 SELECT DISTINCT capture_id, finding_id, 'DCGM''s pass does not clear it' AS heading, 0 AS position, gap AS text
 FROM finding
-JOIN dcgm_reach USING (capture_id)
+JOIN dcgm_untested USING (capture_id)
 SEMI JOIN (FROM dcgm_outcome WHERE status = 'pass') USING (capture_id, component)
 WHERE counted AND passed AND verdict IN ('replace', 'repair', 'reset') AND component <> 'host' AND rule NOT LIKE 'dcgm/%'
 UNION ALL
