@@ -1,4 +1,7 @@
 -- title = "Whether the BMC's log or sensors were read, and not only its inventory"
+-- [columns]
+-- log = "True if its event log was read, even an empty one; else NULL"
+-- log_or_sensors = "Always true: a capture with neither has no row"
 SELECT
     capture_id, 'host' AS component, bool_or(is_log) OR NULL AS log, true AS log_or_sensors
 FROM (

@@ -1,6 +1,14 @@
 -- title = "Each fault that the BMC logged or shows, and whether it still holds"
 -- thresholds.stale_days = 90
-WITH paired AS (
+-- columns_of = ["bmc_record"]
+-- [columns]
+-- age_days = "Days from the entry to the BMC's present time; if that is unknown, to the capture or a later last entry"
+-- status = """\
+--     open; cleared; stale (open, but old, with no sensor to confirm it); occurred (a kind that never \
+--     ends); or told twice (an entry with no sensor name that another row covers)"""
+WITH
+-- Each BMC record, with the later entries and present sensor states that could end it.
+with_endings AS (
     SELECT
         *,
         max(if(NOT asserted, position, NULL)) OVER (PARTITION BY capture_id, source_id, live, kind, component, condition)
@@ -9,8 +17,8 @@ WITH paired AS (
         max(if(NOT asserted AND coalesce(condition, 'warning') = 'warning', position, NULL))
             OVER (PARTITION BY capture_id, source_id, live, kind, component) AS any_end,
         regexp_matches(component, '#0x|\(unnamed\)') AS is_nameless,
-        -- A sensor that is well now settles what the log left open. An entry that names no part
-        -- is settled when all sensors of its kind are.
+        -- A sensor that is well now ends a fault that the log left open. If the entry names no
+        -- part, all sensors of its kind must be well.
         coalesce(
             bool_and(if(live, NOT asserted, NULL)) OVER (PARTITION BY capture_id, kind, component),
             if(component = 'host' OR is_nameless,
@@ -32,7 +40,7 @@ SELECT
         WHEN age_days > $stale_days AND well_now IS NULL THEN 'stale'
         ELSE 'open'
     END AS status
-FROM paired
+FROM with_endings
 JOIN capture USING (capture_id)
 LEFT JOIN event_burst USING (capture_id, source_id, line)
 LEFT JOIN (SELECT capture_id, max(wall) AS bmc_now FROM clock_reading WHERE clock = 'bmc' GROUP BY ALL) USING (capture_id)

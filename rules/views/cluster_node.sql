@@ -1,5 +1,10 @@
 -- title = "Each node that a scheduler names, and whether it is the host under analysis"
-WITH named AS (
+-- [columns]
+-- node = "Its name in the scheduler"
+-- is_host = "It has the host's short name, or it is the only node and it or the host has no name"
+WITH
+-- Every node name in the schedulers' listings.
+named AS (
     SELECT capture_id, name FROM k8s_node
     UNION SELECT capture_id, node FROM k8s_pod WHERE node IS NOT NULL
     UNION SELECT capture_id, name FROM slurm_node

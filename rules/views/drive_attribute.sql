@@ -1,4 +1,9 @@
--- title = "ATA attributes, with what each counts"
+-- title = "Each ATA SMART attribute, with what it counts"
+-- columns_of = ["smart_attribute"]
+-- [columns]
+-- counts = """\
+--     reallocated, pending or uncorrectable (sectors), internal (the drive's own errors), crc (link \
+--     errors), heat or life_left; NULL for any other"""
 SELECT
     attribute.*, component,
     -- Vendors reuse numbers, so the name must fit too.

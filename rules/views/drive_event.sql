@@ -1,5 +1,12 @@
--- title = "The kernel's complaints about block devices and file systems, and whether the device is a real drive"
-WITH attached AS (
+-- title = "The kernel's errors about block devices and file systems, and whether the device is a real drive"
+-- columns_of = ["host_event"]
+-- [columns]
+-- component = "The drive, where this boot's device name leads to one; else the event's own component"
+-- device = "The whole device, such as sda or nvme0"
+-- is_noise = "It is a removable, empty, loop or network block device"
+WITH
+-- Each disk that the kernel attached, under both its names, and whether it is removable.
+attached AS (
     SELECT
         disk.capture_id, disk.source_id, disk.line, disk.code,
         unnest([disk.subject, disk.code || ':0:0:0']) AS device,
@@ -9,7 +16,9 @@ WITH attached AS (
     ASOF LEFT JOIN (FROM log_burst WHERE kind = 'disk_usb_host') AS usb
         ON disk.capture_id = usb.capture_id AND disk.source_id = usb.source_id AND disk.code = usb.code
         AND disk.line >= usb.line
-), complaint AS (
+),
+-- Each error, with a partition or NVMe namespace traced to its device.
+complaint AS (
     SELECT *, regexp_replace(subject, '^(nvme\d+)n.*|^((?:[svh]|xv)d[a-z]+)\d+$', '\1\2') AS device
     FROM host_event
     WHERE kind LIKE 'disk%' OR kind IN ('fs_stopped', 'fs_error')

@@ -1,11 +1,29 @@
--- title = "The latest account of each drive, and how it has changed since the earliest"
-WITH current AS (
+-- title = "The latest reports of each drive's health, and how it has changed since the earliest"
+-- columns_of = ["drive_report"]
+-- [columns]
+-- bad_sectors = "Reallocated and pending sectors together"
+-- earlier = """\
+--     `bad_sectors`, `uncorrectable`, `crc_errors`, `spare_pct` and power-on `hours` in its oldest report; \
+--     NULL if none is older"""
+-- grown = "How many bad sectors it has gained since then, or in smartd's log"
+-- counts_errors = "True if the report counts bad sectors or uncorrectable errors; else NULL"
+-- warns_of_wear = "Its NVMe reliability warning is taken to mean only that its rated endurance is used up"
+-- failed = """\
+--     The drive reports that it is failing, for a reason other than heat or wear; NULL if the report does \
+--     not say"""
+-- lacks_attributes = "It gives its health, but no ATA attributes"
+-- lacks_warning_bits = "It gives its health, but no NVMe warning bits"
+-- lacks_wear = "It gives its health, but no wear, and is not known to be an SSD"
+WITH
+-- The reports to go by. smartd may have logged a drive that has since been replaced, so a direct reading wins.
+trusted AS (
     SELECT *, coalesce(reallocated, 0) + coalesce(pending, 0) AS bad_sectors
     FROM drive_report
-    -- smartd may tell of a drive that has since been replaced, so a reading outranks it.
     QUALIFY NOT from_smartd OR NOT bool_or(NOT from_smartd AND coalesce(passed, critical_warning = 0, attribute_failing) IS NOT NULL)
         OVER (PARTITION BY capture_id, component)
-), trend AS (
+),
+-- The newest reports of each drive, by its power-on hours, with the counts of its oldest.
+newest AS (
     SELECT
         *,
         first_value(if(power_on_hours IS NULL, NULL, {
@@ -13,11 +31,11 @@ WITH current AS (
             'hours': power_on_hours
         }) IGNORE NULLS) OVER (
             PARTITION BY capture_id, component ORDER BY power_on_hours, bad_sectors DESC, source_id, line) AS earliest
-    FROM current
+    FROM trusted
     QUALIFY coalesce(power_on_hours >= max(power_on_hours) OVER (PARTITION BY capture_id, component) - 1, true)
 )
 SELECT
-    * EXCLUDE (earliest),
+    * EXCLUDE (earliest, first_pending),
     if(power_on_hours > earliest.hours, earliest, NULL) AS earlier,
     coalesce(bad_sectors - earlier['bad_sectors'], pending - first_pending, 0) AS grown,
     coalesce(reallocated, pending, uncorrectable) IS NOT NULL OR NULL AS counts_errors,
@@ -33,4 +51,4 @@ SELECT
     attribute_failing IS NULL AND failed IS NOT NULL AS lacks_attributes,
     critical_warning IS NULL AND failed IS NOT NULL AS lacks_warning_bits,
     used_pct IS NULL AND failed IS NOT NULL AND solid_state IS NOT true AS lacks_wear
-FROM trend
+FROM newest

@@ -1,4 +1,6 @@
--- title = "The drive that each reading is of"
+-- title = "Which drive each SMART reading is about"
+-- [columns]
+-- drive_line = "The `line` of the `drive_reading`"
 SELECT
     alias.capture_id, source_id, try_cast(name[7:] AS BIGINT) AS drive_line,
     coalesce(drive_path.component, alias.component) AS component

@@ -1,5 +1,38 @@
--- title = "Every account of a drive's health, from ATA, SAS, NVMe and smartd, in the same columns"
-WITH counted AS (
+-- title = "Every report of a drive's health, from ATA, SAS, NVMe and smartd, in the same columns"
+-- columns_of = ["drive_reading"]
+-- [columns]
+-- from_smartd = "It comes from smartd's log, and not from reading the drive"
+-- passed_line = "The line of `passed`"
+-- warning_line = "The line of `critical_warning`"
+-- spare_line = "The line of `spare_pct`"
+-- used_line = "The line of `used_pct`"
+-- attribute_failing = """\
+--     An ATA attribute that predicts failure, other than heat, is at its threshold; NULL with no \
+--     attributes"""
+-- reallocated = "Reallocated sectors, or a SAS drive's grown defects"
+-- reallocated_line = "Its line"
+-- reserve_score = "The normalised value of the reallocation attribute; lower is worse"
+-- pending = "Unreadable sectors that wait to be reallocated"
+-- pending_line = "Its line"
+-- first_pending = "The first such count in smartd's log"
+-- uncorrectable = "Uncorrectable sectors, or media errors"
+-- uncorrectable_line = "Its line"
+-- crc_errors = "CRC errors on the SATA link"
+-- crc_line = "Its line"
+-- hot_line = "A line that says that it is too hot"
+-- aged_line = "An attribute of old age that is at its threshold"
+-- internal_line = "An attribute that counts spin retries or end-to-end errors, if it is not zero"
+-- failed_test_line = "A failed self-test that no full test has passed since"
+-- hours_since_test = "Power-on hours since its last failed or full self-test"
+-- failed_command_line = "smartd's last word that the count of ATA errors rose"
+-- error_log_line = "The line of `error_log_entries`, or else the first logged error"
+-- logged_medium_line = "The first error of the medium in the drive's own log"
+-- logged_crc_line = "The first CRC error in that log"
+-- hours_since_crc = "Power-on hours since the last CRC error in that log"
+-- only_refusals = "Every NVMe error in that log is a command that the drive does not support"
+WITH
+-- What an ATA drive's attributes count, and the line of each.
+attributes AS (
     SELECT
         capture_id, source_id, drive_line,
         max(raw_value) FILTER (counts = 'reallocated') AS ata_reallocated,
@@ -20,15 +53,18 @@ WITH counted AS (
         bool_or(prefail AND failing_now AND counts IS DISTINCT FROM 'heat') AS attribute_failing
     FROM drive_attribute
     GROUP BY capture_id, source_id, drive_line
-), tested AS (
-    -- The newest entry comes first, and only a whole test that passes outdates a failure.
+),
+-- The newest self-test that failed, or that passed in full: a short test that passes does not clear a failure.
+last_self_test AS (
     SELECT DISTINCT ON (capture_id, source_id, drive_line)
         capture_id, source_id, drive_line, power_on_hours AS test_hours,
         if(status ILIKE '%fail%', line, NULL) AS failed_test_line
     FROM drive_self_test
     WHERE status ILIKE '%fail%' OR regexp_matches(test, '(?i)extended|long') AND regexp_matches(status, '^Completed( without error)?$')
     ORDER BY capture_id, source_id, drive_line, line
-), logged AS (
+),
+-- What kinds of error the drive's own log holds.
+error_log AS (
     SELECT
         capture_id, source_id, drive_line,
         min(line) FILTER (contains(description, 'ICRC')) AS logged_crc_line,
@@ -41,25 +77,15 @@ WITH counted AS (
         min(line) AS logged_line
     FROM drive_logged_error
     GROUP BY capture_id, source_id, drive_line
-), smartd AS (
-    SELECT
-        burst.capture_id, burst.source_id, burst.line, burst.kind, detail,
-        coalesce(try_cast(detail AS BIGINT), 0) AS amount, subject LIKE '%nvme%' AS is_nvme,
-        coalesce(min(drive.component), min(drive_path.component), 'drive/' || subject) AS component
-    FROM log_burst AS burst
-    -- A path under /dev/disk/by-id ends with the serial.
-    LEFT JOIN component AS drive ON drive.capture_id = burst.capture_id AND drive.kind = 'drive' AND ends_with(subject, '_' || drive.serial)
-    LEFT JOIN drive_path ON drive_path.capture_id = burst.capture_id AND drive_path.device IN (
-        regexp_replace(subject, '^(nvme\d+)n\d+$', '\1'), regexp_replace(subject, '_disk_0?(\d+)\]', ',\1]'))
-    WHERE burst.kind LIKE 'smartd%'
-    GROUP BY burst.capture_id, burst.source_id, burst.line, burst.kind, detail, subject
 )
 SELECT
     capture_id, source_id, component, drive_line AS line, false AS from_smartd,
-    coalesce(solid_state, ata_used_pct IS NOT NULL OR NULL) AS solid_state, power_on_hours, passed, critical_warning, spare_pct, spare_threshold_pct, error_log_entries,
+    coalesce(solid_state, ata_used_pct IS NOT NULL OR NULL) AS solid_state,
+    power_on_hours, passed, critical_warning, spare_pct, spare_threshold_pct, error_log_entries,
     attribute_failing, reserve_score, pending, pending_line, crc_errors, crc_line, aged_line, internal_line,
     coalesce(hot_line, lines['too_hot']) AS hot_line,
     failed_test_line, logged_crc_line, logged_medium_line, only_refusals,
+    -- A drive's logs keep the hour in 16 bits.
     (power_on_hours - test_hours) % 65536 AS hours_since_test,
     (power_on_hours - logged_crc_hours) % 65536 AS hours_since_crc,
     lines['passed'] AS passed_line, lines['critical_warning'] AS warning_line, lines['spare_pct'] AS spare_line,
@@ -72,27 +98,8 @@ SELECT
     coalesce(lines['used_pct'], ata_used_line) AS used_line
 FROM drive_reading AS reading
 JOIN (SELECT *, drive_line AS line FROM drive_name) USING (capture_id, source_id, line)
-LEFT JOIN counted USING (capture_id, source_id, drive_line)
-LEFT JOIN tested USING (capture_id, source_id, drive_line)
-LEFT JOIN logged USING (capture_id, source_id, drive_line)
+LEFT JOIN attributes USING (capture_id, source_id, drive_line)
+LEFT JOIN last_self_test USING (capture_id, source_id, drive_line)
+LEFT JOIN error_log USING (capture_id, source_id, drive_line)
 UNION ALL BY NAME
-SELECT
-    capture_id, source_id, component, min(line) AS line, true AS from_smartd, bool_or(is_nvme) OR NULL AS solid_state,
-    arg_max(amount, line) FILTER (kind = 'smartd_pending') AS pending,
-    arg_min(amount, line) FILTER (kind = 'smartd_pending') AS first_pending,
-    max(line) FILTER (kind = 'smartd_pending') AS pending_line,
-    arg_max(amount, line) FILTER (kind = 'smartd_uncorrectable') AS uncorrectable,
-    max(line) FILTER (kind = 'smartd_uncorrectable') AS uncorrectable_line,
-    arg_max(amount, line) FILTER (kind = 'smartd_warning_bits') AS critical_warning,
-    max(line) FILTER (kind = 'smartd_warning_bits') AS warning_line,
-    max(amount) FILTER (kind = 'smartd_error_log') AS error_log_entries,
-    max(line) FILTER (kind = 'smartd_error_log') AS error_log_line,
-    if(arg_max(kind, line) FILTER (kind IN ('smartd_self_test', 'smartd_test_passed')) = 'smartd_self_test',
-        max(line) FILTER (kind = 'smartd_self_test'), NULL) AS failed_test_line,
-    max(line) FILTER (kind = 'smartd_attribute' AND detail ILIKE '%temp%') AS hot_line,
-    max(line) FILTER (kind = 'smartd_attribute' AND detail NOT ILIKE '%temp%') AS aged_line,
-    max(line) FILTER (kind = 'smartd_ata_errors') AS failed_command_line,
-    max(line) FILTER (kind = 'smartd_failed') AS passed_line,
-    if(passed_line IS NULL, NULL, false) AS passed
-FROM smartd
-GROUP BY capture_id, source_id, component
+SELECT *, true AS from_smartd FROM smartd_report

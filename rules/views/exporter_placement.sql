@@ -1,6 +1,21 @@
 -- title = "The spans in which dcgm-exporter labels a GPU or a MIG slice with a pod or a Slurm job"
 -- thresholds.gap_s = 300
-WITH labelled AS (
+-- [columns]
+-- kind = "pod or job"
+-- namespace = "The pod's namespace"
+-- name = "The pod's name or the job's id"
+-- container = "The pod's container"
+-- node = "The exporter's host name"
+-- slice = "The MIG slice's instance id"
+-- mig_profile = "Its profile, such as 1g.5gb"
+-- slot = "The share of a shared GPU, from the `vgpu` label"
+-- resumed = "The same workload had an earlier span here"
+-- first_seen_at = "The span's first sample, UTC"
+-- seen_at = "Its last sample, UTC"
+-- end_at = "The same, if the export goes on after it; else NULL"
+WITH
+-- Each GPU series with the workload that its labels name.
+labelled AS (
     SELECT
         capture_id, source_id, series_id, line, component, metric_series.name AS metric, local_time,
         -- Prometheus gives `pod` to the exporter's own pod, and renames the workload's.
@@ -17,53 +32,65 @@ WITH labelled AS (
         max(last_stamp) OVER (PARTITION BY capture_id, source_id) AS source_end
     FROM metric_series
     JOIN (SELECT capture_id, source_id, name AS gpu, component FROM alias) USING (capture_id, source_id, gpu)
-), chosen AS (
-    -- Every metric carries the same labels, so one will do.
+),
+-- One metric's series for each workload and GPU, since all carry the same labels. `holding` numbers them.
+chosen AS (
     SELECT *, dense_rank() OVER (ORDER BY capture_id, source_id, component, namespace, holder, slice, slot) AS holding
     FROM (
         FROM labelled
         WHERE holder IS NOT NULL
         QUALIFY metric = min(metric) OVER (PARTITION BY capture_id, source_id, component, namespace, holder))
-), stepped AS (
-    -- There may be millions of these, so they carry no labels.
+),
+-- The time from each sample to the one before. There may be millions, so they carry no labels.
+sample_gap AS (
     SELECT holding, stamp, stamp - lag(stamp) OVER (PARTITION BY holding ORDER BY stamp) AS step_s
     FROM metric_sample
     JOIN (SELECT capture_id, source_id, series_id, holding FROM chosen) USING (capture_id, source_id, series_id)
-), paced AS (
+),
+-- Each holding's first and last sample, and its scrape interval.
+pace AS (
     SELECT holding, min(stamp) AS first_s, max(stamp) AS last_s, median(nullif(step_s, 0)) AS scrape_s
-    FROM stepped
+    FROM sample_gap
     GROUP BY holding
-), breaks AS (
+),
+-- Where each span starts: at the first sample, or after a long gap.
+span_start AS (
     SELECT holding, stamp AS since_s, stamp - step_s AS before_s
-    FROM stepped
-    JOIN paced USING (holding)
+    FROM sample_gap
+    JOIN pace USING (holding)
     WHERE step_s > greatest($gap_s, 2.5 * scrape_s)
     UNION ALL
-    SELECT holding, first_s, NULL FROM paced
-), holders AS (
+    SELECT holding, first_s, NULL FROM pace
+),
+-- Each holding's labels.
+holder_labels AS (
     SELECT
         holding, capture_id, source_id, component, kind, namespace, holder AS name, slice, slot,
         min(COLUMNS(['line', 'container', 'mig_profile', 'node', 'local_time', 'source_end']))
     FROM chosen
     GROUP BY ALL
-), spans AS (
+),
+-- Each span's times, and whether it ended before the export did.
+span AS (
     SELECT
-        holders.* EXCLUDE (holding, source_end), before_s IS NOT NULL AS resumed,
+        holder_labels.* EXCLUDE (holding, source_end), before_s IS NOT NULL AS resumed,
         coalesce(lead(before_s) OVER (PARTITION BY holding ORDER BY since_s), last_s) AS until_s,
         [as_utc(since_s, 'stated'), as_utc(until_s, 'stated')] AS times,
         until_s < source_end - coalesce(1.5 * scrape_s, $gap_s) AS ended
-    FROM breaks
-    JOIN paced USING (holding)
-    JOIN holders USING (holding)
-), placed AS (
+    FROM span_start
+    JOIN pace USING (holding)
+    JOIN holder_labels USING (holding)
+),
+-- Those times in UTC, where the export had local time.
+utc_span AS (
     SELECT
-        spans.*,
+        span.*,
         list_transform(times, lambda wall:
             if(local_time, as_utc(local_epoch(wall, zone, utc_offset_s), 'inferred'), wall)) AS utc
-    FROM spans
+    FROM span
     JOIN capture USING (capture_id)
 )
 SELECT
     * EXCLUDE (until_s, times, utc, ended, local_time),
     utc[1] AS first_seen_at, utc[2] AS seen_at, if(ended, utc[2], NULL) AS end_at
-FROM placed
+FROM utc_span

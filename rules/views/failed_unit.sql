@@ -1,4 +1,9 @@
--- title = "systemd units that failed or keep restarting, and whether all units were listed"
+-- title = "systemd units that failed or keep restarting, and a row for the host if its units were listed"
+-- [columns]
+-- essential = "Jobs on a GPU host depend on it"
+-- summary = "What is wrong, as a finding words it"
+-- priority = "0 if the row has systemd's result, else 1; the lowest is cited first"
+-- listed = "True in the host's row; else NULL"
 SELECT
     capture_id, 'service/' || name AS component, source_id, line,
     -- What jobs on a GPU host run through. Fabric Manager has rules of its own.

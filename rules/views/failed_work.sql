@@ -1,10 +1,22 @@
--- title = """\
---     Each pod or Slurm job that ended badly. `coincides` is true if this host logged an event \
---     just before, and `logged` if its kernel log covers that time"""
+-- title = "Each pod or Slurm job that ended badly, and whether this host logged anything that could explain it"
 -- thresholds.within_s = 1800
 -- thresholds.clock_slack_s = 10
 -- thresholds.recent_hours = 24
-WITH failure AS (
+-- [columns]
+-- kind = "pod or job"
+-- namespace = "The pod's namespace"
+-- name = "The pod's name or the job's id"
+-- happened_at = "When it failed, UTC"
+-- siblings = "Text that counts the workload's pods with this trouble, if there are several"
+-- state = "FAILED, NODE_FAIL, BOOT_FAIL, OUT_OF_MEMORY or PREEMPTED; or crash_loop for a pod"
+-- ending = "Its exit code or signal, in words"
+-- failed_node = "The node that Slurm blames, or the job's only node"
+-- on_host = "It ran on this host"
+-- logged = "It did, and the kernel log reaches back to that time"
+-- coincides = "It did, and the host logged an event just before"
+WITH
+-- The pods and jobs that ended badly, in the same columns.
+failure AS (
     SELECT
         capture_id, component, source_id, line, 'pod' AS kind, namespace, name, happened_at, siblings, [node] AS nodes,
         if(trouble = 'failed', 'FAILED', trouble) AS state, 'exit code ' || exit_code AS ending
@@ -17,17 +29,25 @@ WITH failure AS (
         coalesce('exit code ' || nullif(exit_code, 0), 'signal ' || nullif(signal, 0)) AS ending
     FROM slurm_run
     WHERE state IN ('FAILED', 'NODE_FAIL', 'BOOT_FAIL', 'OUT_OF_MEMORY', 'PREEMPTED')
-), host_nodes AS (
+),
+-- This host's names in the scheduler.
+host_nodes AS (
     SELECT capture_id, list(node) AS names FROM cluster_node WHERE is_host GROUP BY capture_id
-), kernel_logs AS (
+),
+-- How far back the kernel log reaches.
+kernel_logs AS (
     SELECT capture_id, min(first_at) AS since
     FROM source
     JOIN log_period USING (capture_id, source_id)
     WHERE kind = 'kernel_log'
     GROUP BY capture_id
-), faults AS (
+),
+-- The events that could have stopped work: all but changes, and boots too.
+faults AS (
     SELECT capture_id, first_at, last_at FROM event WHERE first_at IS NOT NULL AND (NOT is_change OR kind = 'boot')
-), judged AS (
+),
+-- Each failure, and whether this host logged such an event just before.
+with_host_events AS (
     SELECT
         failure.*,
         coalesce(nodes && names, false) AS on_host,
@@ -41,7 +61,7 @@ WITH failure AS (
     ASOF LEFT JOIN faults ON faults.capture_id = failure.capture_id AND happened_at + to_seconds($clock_slack_s) >= faults.first_at
 )
 SELECT * EXCLUDE (collected_at, nodes)
-FROM judged
--- A bundle holds a week of accounting, and old failures of a job's own are not news.
+FROM with_host_events
+-- A bundle holds a week of accounting, and an old failure with no sign of a host fault is of no interest.
 WHERE coincides OR state IN ('NODE_FAIL', 'BOOT_FAIL', 'crash_loop')
     OR coalesce(epoch(collected_at) - epoch(happened_at) <= $recent_hours * 3600, true)

@@ -1,4 +1,5 @@
 -- title = "Each file system that can fill up, once however often it is mounted"
+-- columns_of = ["filesystem_usage"]
 SELECT DISTINCT ON (capture_id, resource, size, available)
     *, 'filesystem/' || mount AS component
 FROM filesystem_usage

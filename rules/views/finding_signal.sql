@@ -1,7 +1,18 @@
 -- title = """\
---     The series of signal_sample that each gray finding rests on. Join `finding` by capture_id, rule \
---     and component"""
-WITH used AS (
+--     The series of `signal_sample` that each gray finding rests on. Join `finding` by capture, rule and \
+--     component"""
+-- [columns]
+-- rule = "The finding's rule"
+-- component = "The finding's component"
+-- signal_component = "The series' component"
+-- signal = "The series' signal"
+-- series = "Its name within that signal"
+-- role = "outcome (it got worse), suspect (it shows the finding's cause) or context"
+-- moved_at = "When it moved, UTC; NULL in a log with no times"
+-- position = "Its order under the finding, from 1: by time, with context last"
+WITH
+-- The series behind each lead: those that worsened, and those that moved around them.
+used AS (
     SELECT
         capture_id, rule, component, outcome.component AS signal_component, outcome.signal, outcome.series,
         'outcome' AS role, first_s, dated

@@ -1,5 +1,13 @@
--- title = "Whether anything filters packets addressed to the host"
-WITH sign AS (
+-- title = "Whether a firewall filters packets addressed to the host, with a row for each piece of evidence"
+-- [columns]
+-- says = """\
+--     filters; open; front_end_off (ufw or firewalld is off); configured (ufw is set to start); hidden (a \
+--     chain that the listing does not show); hidden_from_nft (the same for INPUT, which iptables may \
+--     show); NULL for a chain that closes no port"""
+-- filters = "The answer for the whole host; NULL if unknown"
+WITH
+-- What each setting, service or file says about incoming packets.
+sign AS (
     SELECT
         capture_id, source_id, line, tool,
         CASE

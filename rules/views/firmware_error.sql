@@ -1,4 +1,7 @@
--- title = "The firmware's records of errors outside memory and PCIe, with the severity that stands above each"
+-- title = "The firmware's records of errors outside memory and PCIe, and whether each was corrected"
+-- [columns]
+-- section = "The record's section type"
+-- uncorrected = "The firmware calls it fatal or recoverable"
 SELECT
     record.capture_id, event_id, detail AS section,
     coalesce(bool_or(regexp_matches(text, 'type: (fatal|recoverable)')), false) AS uncorrected

@@ -1,5 +1,11 @@
 -- title = "Logged events about drives, file systems, memory and CPUs"
-WITH per_source AS (
+-- columns_of = ["event", "boot"]
+-- [columns]
+-- subject = "The part that its lines name, such as sda"
+-- stated_count = "The sum of the counts that its lines state, where they state one"
+WITH
+-- What each log says of each event.
+per_source AS (
     SELECT
         capture_id, event_id, source_id, min(line) AS line, min(subject) AS subject,
         sum(lines * try_cast(detail AS HUGEINT)) AS stated_count
@@ -14,5 +20,5 @@ SELECT
 FROM event
 JOIN per_source USING (capture_id, event_id)
 LEFT JOIN boot USING (capture_id, boot)
--- Logs repeat each other, so the one that says most speaks for the event.
+-- Several logs may hold one event, so take the one with the highest count.
 QUALIFY row_number() OVER (PARTITION BY capture_id, event_id ORDER BY stated_count DESC, source_id) = 1

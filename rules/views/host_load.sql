@@ -1,22 +1,38 @@
 -- title = "The typical value of each measure of the host's load"
-WITH proc AS (
+-- [columns]
+-- line = "Its worst sample"
+-- measure = """\
+--     iowait_pct, steal_pct, swap_in_kib_s, swap_out_kib_s, available_pct; or pressure_cpu, pressure_io or \
+--     pressure_memory (% of the last minute), or pressure_ if the file's name is unknown"""
+-- value = "Its median"
+-- of_memory = "True if it can show a shortage of memory; else NULL"
+-- of_waiting = "True if it can show tasks waiting for CPU or I/O; else NULL"
+WITH
+-- The lines of /proc that measure load, split into cells.
+proc AS (
     SELECT *, regexp_split_to_array(text, ':?\s+') AS cell, try_cast(cell[2] AS DOUBLE) AS amount
     FROM file_line
     WHERE path LIKE '/proc/pressure/%' OR path IN ('/proc/meminfo', '/proc/stat', '/proc/vmstat')
-), counter AS (
+),
+-- The running totals of CPU time and swapping.
+counter AS (
     SELECT
         capture_id, source_id, line, cell[1] AS name, amount, epoch(sampled_at) AS seconds,
         try_cast(cell[6] AS DOUBLE) AS iowait, try_cast(cell[9] AS DOUBLE) AS steal,
         list_sum(try_cast(cell[2:9] AS DOUBLE[])) AS ticks
     FROM proc
     WHERE cell[1] IN ('cpu', 'pswpin', 'pswpout')
-), step AS (
+),
+-- Their increase since the previous sample.
+increase AS (
     SELECT
         capture_id, source_id, line, name,
         COLUMNS(['amount', 'seconds', 'iowait', 'steal', 'ticks']) - lag(COLUMNS(['amount', 'seconds', 'iowait', 'steal', 'ticks']))
             OVER (PARTITION BY capture_id, source_id, name ORDER BY line)
     FROM counter
-), sample AS (
+),
+-- The host's samples, from sysstat and from /proc.
+sample AS (
     FROM host_sample
     UNION ALL BY NAME
     SELECT
@@ -24,7 +40,7 @@ WITH proc AS (
         100 * iowait / nullif(ticks, 0) AS iowait_pct, 100 * steal / nullif(ticks, 0) AS steal_pct,
         if(name = 'pswpin', 4 * amount / nullif(seconds, 0), NULL) AS swap_in_kib_s,
         if(name = 'pswpout', 4 * amount / nullif(seconds, 0), NULL) AS swap_out_kib_s
-    FROM step
+    FROM increase
     UNION ALL BY NAME
     SELECT
         capture_id, source_id, line, false AS averaged,
@@ -33,10 +49,12 @@ WITH proc AS (
     FROM proc
     WHERE cell[1] IN ('MemTotal', 'MemAvailable')
     QUALIFY cell[1] = 'MemAvailable'
-), measured AS (
+),
+-- A row for each sample and measure, with the kernel's pressure figures.
+measured AS (
     FROM sample UNPIVOT (value FOR measure IN (iowait_pct, steal_pct, swap_in_kib_s, swap_out_kib_s, available_pct))
     UNION ALL BY NAME
-    -- Some task nearly always waits for something; all of them at once is a stall. CPUs have no such state.
+    -- `some` is seldom zero, so use `full`, when all tasks wait at once. The CPUs have only `some`.
     SELECT
         capture_id, source_id, line, false AS averaged, 'pressure_' || path[16:] AS measure,
         try_cast(regexp_extract(text, 'avg60=([\d.]+)', 1) AS DOUBLE) AS value

@@ -1,5 +1,14 @@
 -- title = "The parts that the site file expects, beside those that the evidence shows"
-WITH listing AS (
+-- columns_of = ["expected_part"]
+-- [columns]
+-- of_kind = "How many parts of that kind are fitted, of any model"
+-- models = "Their models, as text"
+-- is_whole = "The input is a bundle or a bug report, so its listings are complete"
+-- found = "How many fitted parts match; NULL if there are too few but the evidence may be incomplete"
+-- all_counted = "True if `found` is known for every expected part; else NULL"
+WITH
+-- Whether the evidence is complete enough to count parts by.
+listing AS (
     SELECT
         capture_id,
         -- A paste may show some parts only. A bundle or a bug report shows all that its tools saw.
@@ -7,7 +16,9 @@ WITH listing AS (
         bool_or(kind = 'lspci' AND status = 'read') AS has_bus,
         bool_or(kind = 'nvidia_smi' AND status = 'read') AS has_smi
     FROM source GROUP BY capture_id
-), counted AS (
+),
+-- How many fitted parts match each expected one.
+counted AS (
     SELECT
         expected.*,
         -- Whole words, so that an L40S is no L4. A part of unknown model may be the one expected.
@@ -23,7 +34,7 @@ WITH listing AS (
     GROUP BY ALL
 )
 SELECT
-    counted.*, 'host' AS component, is_whole,
+    counted.* EXCLUDE (matching), 'host' AS component, is_whole,
     CASE
         WHEN matching >= quantity THEN matching
         WHEN kind = 'gpu' AND ((has_bus AND is_whole) OR (of_kind > 0 AND (has_bus OR has_smi))) THEN matching

@@ -1,4 +1,8 @@
--- title = "Each error event in a job's or the device plugin's log, with the words to report it by"
+-- title = "Each error event in a job's or the device plugin's log"
+-- columns_of = ["event"]
+-- [columns]
+-- detail = "What the pattern picked out of its first line"
+-- subjects = "What its lines name, such as ranks or devices, sorted"
 SELECT
     capture_id, component, event_id, kind, code, first_at, last_at,
     arg_min(detail, (source_id, line)) AS detail,

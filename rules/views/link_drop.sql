@@ -1,20 +1,30 @@
 -- title = "Each loss of a network link outside a boot's first minutes, and whether it came back"
 -- thresholds.settling_s = 300
-WITH change AS (
+-- columns_of = ["event", "boot"]
+-- [columns]
+-- came_back = "The link came up again in that boot"
+-- was_up = "It had come up earlier in that boot"
+-- in_a_day = "How many times the port's link went down in the 24 hours up to this one"
+WITH
+-- Each time a link went down or up, and whether the host had only just booted.
+change AS (
     SELECT
         event.*, latest,
         coalesce(uptime_s, if(knows_start, first_tick - first_clock, NULL)) < $settling_s AS at_start
     FROM event
     JOIN boot USING (capture_id, boot)
     WHERE kind IN ('net_link_down', 'net_link_up')
-), ordered AS (
+),
+-- The last log line of each, which orders events in the same second or with no stamps.
+ordered AS (
     SELECT
         *,
-        -- Lines in one second, or with no stamps, are in the order of their log.
         (SELECT max([source_id, last_line]) FROM event_burst JOIN log_burst USING (capture_id, source_id, line)
          WHERE (capture_id, event_id) = (change.capture_id, change.event_id)) AS last_place
     FROM change
-), paired AS (
+),
+-- Whether the link was up before each event, and came up after it.
+paired AS (
     SELECT
         *,
         max(if(kind = 'net_link_up', (last_tick, last_place), NULL)) OVER same_port > (last_tick, last_place) AS came_back,

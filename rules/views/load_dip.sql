@@ -1,29 +1,52 @@
--- title = "GPU load that keeps dipping, and the signal of storage, swap or CPU that is high in those dips and at no other time"
+-- title = """\
+--     GPU load that keeps dipping, with the storage, swap or CPU signal that is high only in the dips. At \
+--     most one row a capture"""
 -- thresholds.busy_pct = 60
 -- thresholds.dip_share = 0.6
 -- thresholds.fewest_dips = 4
 -- thresholds.least_time_share = 0.1
 -- thresholds.in_step_share = 0.8
 -- thresholds.otherwise_share = 0.35
-WITH load AS (
+-- [columns]
+-- line = "The last line of that signal's series"
+-- gpu = "The GPU's component"
+-- first_s = "The first dipped sample, in epoch seconds"
+-- last_s = "The last one"
+-- time_share = "The share of samples that are in a dip, from 0 to 1"
+-- cited = "The `source_id` and `line` of a dipped sample"
+-- dip_words = "The dips, in words"
+-- signal = "The signal that is high in the dips"
+-- series = "Its name within that signal"
+-- step_s = "Its interval between samples"
+-- cause = "storage, swap or cpu"
+-- words = "Its level in the dips and outside them, in words"
+WITH
+-- Each GPU's utilization samples, and whether each is a dip below its usual level.
+load AS (
     SELECT
         capture_id, track, tick, sample.source_id, sample.line, value, component,
         quantile_disc(value, 0.75) OVER (PARTITION BY track) AS usual, value < $dip_share * usual AS dipped
     FROM signal_track
     JOIN signal_sample AS sample USING (capture_id, component, signal, series)
     WHERE signal = 'utilization_pct' AND highest >= $busy_pct AND lowest < $dip_share * highest
-), dipping AS (
-    FROM (
-        SELECT
-            *, dipped AND NOT lag(dipped) OVER in_order AS begins,
-            max(value) OVER (in_order ROWS BETWEEN 2 PRECEDING AND 1 PRECEDING) >= 0.85 * usual AS was_busy
-        FROM load
-        WHERE usual >= $busy_pct
-        WINDOW in_order AS (PARTITION BY track ORDER BY tick)
-    )
+),
+-- For a busy GPU, the samples at which a dip begins.
+marked AS (
+    SELECT
+        *, dipped AND NOT lag(dipped) OVER in_order AS begins,
+        max(value) OVER (in_order ROWS BETWEEN 2 PRECEDING AND 1 PRECEDING) >= 0.85 * usual AS was_busy
+    FROM load
+    WHERE usual >= $busy_pct
+    WINDOW in_order AS (PARTITION BY track ORDER BY tick)
+),
+-- The GPUs that dip often, and for long enough.
+dipping AS (
+    FROM marked
     QUALIFY sum(begins::INTEGER) OVER (PARTITION BY track) >= $fewest_dips
         AND avg(dipped::INTEGER) OVER (PARTITION BY track) >= $least_time_share
-), supply AS (
+),
+-- The samples of storage, swap and CPU signals, and whether each is high, or has just leapt.
+supply AS (
     SELECT
         capture_id, track AS supply, tick AS supply_s, step_s, value AS amount,
         quantile_disc(value, 0.25) OVER (PARTITION BY track) AS calm,
@@ -34,7 +57,9 @@ WITH load AS (
     JOIN signal_sample USING (capture_id, component, signal, series)
     SEMI JOIN dipping USING (capture_id)
     WHERE role = 'suspect' AND cause IN ('storage', 'io', 'swap', 'cpu') AND highest - lowest >= least_change
-), paired AS (
+),
+-- Each GPU and signal for which the signal is high in the dips and seldom otherwise.
+paired AS (
     SELECT
         wanted.capture_id, track, component AS gpu, wanted.supply, sum(begins::INTEGER) AS dips,
         avg(dipped::INTEGER) AS time_share, any_value(usual) AS usual, median(value) FILTER (dipped) AS low,
@@ -48,7 +73,7 @@ WITH load AS (
     GROUP BY wanted.capture_id, track, component, wanted.supply
     HAVING dips >= $fewest_dips
         AND avg(is_high::INTEGER) FILTER (dipped) >= $in_step_share
-        -- Both must turn sharply, as two wandering series do not. What rises once the GPU has stopped is an effect.
+        -- Both must change sharply and together. Two drifting series can match by chance, and a later rise is an effect.
         AND avg((is_high AND has_leapt AND was_busy)::INTEGER) FILTER (begins) >= $in_step_share
         AND avg(is_high::INTEGER) FILTER (NOT dipped) <= $otherwise_share
 )

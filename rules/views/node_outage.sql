@@ -1,7 +1,15 @@
--- title = """\
---     Nodes that take no work. Those in the same state share a component. `elsewhere` is true \
---     where the host under analysis is another node"""
-WITH told AS (
+-- title = "Scheduler nodes that take no work, a row for each listing"
+-- [columns]
+-- component = "One `node/NAME` for all nodes with the same state and note; this host has its own"
+-- node = "The node"
+-- priority = "0 if this listing has the operator's note, else 1; the lowest is cited first"
+-- since = "When it went out, UTC; NULL if unknown"
+-- planned = "It is only cordoned or in maintenance"
+-- elsewhere = "The host under analysis is another node"
+-- summary = "Its state and note, as a finding words them"
+WITH
+-- Each listing of a node that is out of service, from Kubernetes or Slurm.
+listed AS (
     SELECT
         capture_id, source_id, name, coalesce(lines[if(ready IS false, 'ready', 'cordoned')], line) AS line,
         ready IS NOT false AS planned, if(planned, NULL, ready_since) AS since,
@@ -25,14 +33,16 @@ WITH told AS (
     -- `sinfo -R` prints no state, and lists only nodes that are out. Power saving is no outage.
     WHERE states && ['DOWN', 'DRAIN', 'FAIL', 'INVALID_REG', 'MAINTENANCE'] OR states = []
         OR 'NOT_RESPONDING' IN states AND NOT states && ['POWERED_DOWN', 'POWERING_UP', 'POWERING_DOWN', 'FUTURE']
-), worded AS (
+),
+-- Each node's fullest state and note, over all its listings.
+worded AS (
     SELECT
         capture_id, source_id, line, name, since, is_host, (note IS NULL)::INTEGER AS priority,
         bool_and(planned) OVER own AS planned,
         NOT is_host AND capture_id IN (SELECT capture_id FROM cluster_node WHERE is_host) AS elsewhere,
-        coalesce(arg_max(words, (NOT told.planned, length(words), words)) OVER own, 'It is out of service') AS state,
+        coalesce(arg_max(words, (NOT listed.planned, length(words), words)) OVER own, 'It is out of service') AS state,
         ', with the note "' || arg_max(note, (length(note), note)) OVER own || '"' AS remark
-    FROM told
+    FROM listed
     JOIN (SELECT capture_id, node AS name, is_host FROM cluster_node) USING (capture_id, name)
     WINDOW own AS (PARTITION BY capture_id, name)
 )

@@ -1,5 +1,10 @@
 -- title = "Whether anything keeps nouveau off the GPUs at the next boot"
-WITH setting AS (
+-- [columns]
+-- guarded = "nouveau is blocked or not installed; NULL if too little of the configuration was read to say"
+-- command_line = "The source and line of /proc/cmdline"
+WITH
+-- Each line of modprobe or boot configuration, and whether it blocks nouveau.
+setting AS (
     SELECT
         capture_id, source_id, line, path,
         CASE
@@ -11,7 +16,9 @@ WITH setting AS (
         END AS guards
     FROM file_line
     WHERE path LIKE '%/modprobe.d/%.conf' OR path = '/proc/cmdline' OR path LIKE '/etc/default/grub%'
-), shipped AS (
+),
+-- Whether the kernel has a nouveau module at all.
+shipped AS (
     SELECT capture_id, bool_or(regexp_matches(text, '^[^:]*\bnouveau\.ko')) AS has_nouveau
     FROM file_line WHERE path LIKE '%/lib/modules/%/modules.dep' GROUP BY ALL
 )

@@ -1,6 +1,10 @@
 -- title = "Each pod once, however many listings show it"
-WITH listed AS (
-    -- A table of one namespace does not name it.
+-- columns_of = ["k8s_pod"]
+-- [columns]
+-- cited = "The `source_id` and `line` of its first listing"
+WITH
+-- Each listing of a pod. kubectl's table for one namespace leaves that out, so it is taken from another listing.
+listed AS (
     SELECT * REPLACE (coalesce(namespace, min(namespace) OVER (PARTITION BY capture_id, name)) AS namespace)
     FROM k8s_pod
 )

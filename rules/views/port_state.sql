@@ -1,12 +1,23 @@
 -- title = "Each physical network port's link, from a tool or from sysfs"
-WITH sysfs AS (
+-- columns_of = ["net_port"]
+-- [columns]
+-- state = "Its state in lower case, such as active, init or down"
+-- link_layer = "infiniband or ethernet"
+-- duplex = "full or half"
+-- rate_line = "The line of `rate_gbps`"
+-- seen = "Always true, for rules that need a port to have been listed"
+WITH
+-- Each sysfs file of a port, with the device and port in its path.
+sysfs AS (
     SELECT
         capture_id, source_id, line, text, regexp_extract(path, '[^/]+$') AS name,
         regexp_extract(path, '^/sys/class/(infiniband|net)/([^/]+)/(?:ports/(\d+)/)?\w+$', ['class', 'device', 'port'])
             AS place
     FROM file_line
     WHERE regexp_matches(path, '^/sys/class/(infiniband|net)/') AND place['class'] <> ''
-), listed AS (
+),
+-- Each port as a tool or sysfs shows it.
+listed AS (
     SELECT * FROM net_port
     UNION ALL BY NAME
     SELECT
@@ -14,7 +25,6 @@ WITH sysfs AS (
         max(sysfs.line) FILTER (name IN ('state', 'operstate')) AS line,
         MAP {'rate_gbps': max(sysfs.line) FILTER (name IN ('rate', 'speed'))} AS lines,
         arg_max(regexp_extract(text, '[A-Za-z]+'), sysfs.line) FILTER (name IN ('state', 'operstate')) AS state,
-        arg_max(regexp_extract(text, '[A-Za-z]+'), sysfs.line) FILTER (name = 'phys_state') AS physical_state,
         max(text) FILTER (name = 'link_layer') AS link_layer,
         max(text) FILTER (name = 'hca_type') AS model,
         max(text) FILTER (name = 'duplex') AS duplex,
@@ -27,7 +37,7 @@ WITH sysfs AS (
 SELECT DISTINCT ON (capture_id, port)
     capture_id, 'host' AS component, port, source_id, line, lines['rate_gbps'] AS rate_line, rate_gbps, model,
     CASE lower(state) WHEN 'up' THEN 'active' WHEN 'initializing' THEN 'init' ELSE lower(state) END AS state,
-    lower(physical_state) AS physical_state, lower(link_layer) AS link_layer, lower(duplex) AS duplex,
+    lower(link_layer) AS link_layer, lower(duplex) AS duplex,
     coalesce(vanished, false) AS vanished, true AS seen
 FROM listed
 WHERE NOT regexp_matches(port, '^(lo$|veth|cali|flannel|docker|br-|virbr|cni|cilium|lxc|tun|tap|vxlan|dummy|kube-)')

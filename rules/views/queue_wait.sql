@@ -1,7 +1,19 @@
 -- title = """\
 --     How long each pod or Slurm job waited for a node, or has waited so far. A job's wait starts \
 --     when its dependencies are met"""
-WITH queued AS (
+-- [columns]
+-- kind = "job or pod"
+-- name = "The job's id, or the pod's NAMESPACE/NAME"
+-- gpus = "How many GPUs it asked for"
+-- reason = "The scheduler's reason for the wait"
+-- queued_at = "When the wait began, UTC"
+-- start_at = "When it ended, UTC"
+-- waiting = "It is still waiting"
+-- wait_s = "How long it waited, or has so far"
+-- waited = "The same in words, such as `12 min`"
+WITH
+-- Slurm jobs and pods, in the same columns.
+queued AS (
     SELECT
         capture_id, 'job' AS kind, job_id AS name, gpus, reason, cited, start_at,
         coalesce(eligible_at, submitted_at) AS queued_at, state = 'PENDING' AS waiting, NULL::BIGINT AS age_s

@@ -1,5 +1,13 @@
 -- title = "Each software RAID array; a row with no name shows that /proc/mdstat was read"
-WITH named AS (
+-- [columns]
+-- name = "The array, such as md0"
+-- members = "A letter for each member: U if it is up, _ if not"
+-- degraded_line = "The line that shows a member missing, if one is"
+-- failed_members = "The members that are marked as failed, as text"
+-- rebuilt = "How far a rebuild has got, such as `12.6%`"
+WITH
+-- Each line, with the array that it is listed under.
+named AS (
     SELECT
         *,
         last_value(nullif(regexp_extract(text, '^(md\w+) :', 1), '') IGNORE NULLS)

@@ -1,4 +1,7 @@
--- title = "What each RAID tool's word for an array or a member means; `trouble` is NULL where all is well"
+-- title = "What each RAID tool's word for the state of an array or a member means"
+-- columns_of = ["raid_status"]
+-- [columns]
+-- trouble = "predicted (to fail), rebuilding or failed; NULL if all is well"
 SELECT
     capture_id, source_id, line, 'host' AS component, is_member, name, state,
     CASE

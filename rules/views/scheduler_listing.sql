@@ -1,5 +1,17 @@
--- title = "What the input shows of the schedulers, for the coverage of their rules"
-WITH shown AS (
+-- title = "What the input shows of Kubernetes and Slurm, for the coverage of their rules"
+-- [columns]
+-- pods = "True if it has pods or their events; else NULL"
+-- jobs = "True if it has Slurm jobs; else NULL"
+-- work = "True if it has either; else NULL"
+-- holders = "True if it has either, or names a pod or job on a GPU; else NULL"
+-- nodes = "True if it has either scheduler's nodes; else NULL"
+-- gpu_counts = "True if it can show how many GPUs a Kubernetes node offers; else NULL"
+-- only_kubernetes = "It shows Kubernetes and no Slurm"
+-- only_slurm = "It shows Slurm and no Kubernetes"
+-- nothing_failed = "It lists work, none of which failed, and has no job log"
+WITH
+-- Each kind of listing that the input holds.
+shown AS (
     SELECT capture_id, 'pods' AS what FROM k8s_pod
     UNION SELECT capture_id, 'pods' FROM k8s_event WHERE object_kind <> 'node'
     UNION SELECT capture_id, 'k8s_nodes' FROM k8s_node
@@ -11,7 +23,9 @@ WITH shown AS (
     UNION SELECT capture_id, 'job_log' FROM source WHERE kind = 'job_log'
     UNION SELECT capture_id, 'failures' FROM k8s_pod WHERE coalesce(exit_reason, reason, exit_code::VARCHAR) IS NOT NULL
     UNION SELECT capture_id, 'failures' FROM slurm_job WHERE state IN ('FAILED', 'NODE_FAIL', 'OUT_OF_MEMORY')
-), gathered AS (
+),
+-- The same as one list for each capture.
+gathered AS (
     SELECT capture_id, list(what) AS has FROM shown GROUP BY capture_id
 )
 SELECT

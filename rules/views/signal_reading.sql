@@ -1,5 +1,14 @@
--- title = "Timed readings that came from no exporter, under a signal's name or node_exporter's"
-WITH step AS (
+-- title = "Timed readings that came from no exporter: step logs, nvidia-smi, sysstat, /proc and /sys"
+-- [columns]
+-- origin = "steps, undated steps, nvidia-smi, sysstat or proc"
+-- metric = "A signal's name, or node_exporter's name for the counter"
+-- series = "The device, port or log; else empty"
+-- mode = "The CPU mode, for node_cpu_seconds_total"
+-- tick = "Its time in epoch seconds; in a log with no times, seconds from its start"
+-- value = "The reading, in that metric's unit"
+WITH
+-- Each step of a training log, with its duration and throughput.
+step AS (
     SELECT
         capture_id, source_id, line, sequence_length, progress_per_s,
         concat(parse_filename(path), ' rank ' || rank) AS series,
@@ -13,13 +22,17 @@ WITH step AS (
     JOIN (SELECT capture_id, source_id, path FROM source) USING (capture_id, source_id)
     JOIN (SELECT capture_id, zone, utc_offset_s FROM capture) USING (capture_id)
     WINDOW log AS (PARTITION BY capture_id, source_id, rank), in_order AS (log ORDER BY line)
-), proc AS (
+),
+-- The lines of /proc and /sys that the collector sampled, split into numbers.
+sampled_line AS (
     SELECT
         capture_id, source_id, line, path, text, epoch(sampled_at) AS tick,
         regexp_split_to_array(trim(text), '\s+') AS cell, try_cast(cell AS DOUBLE[]) AS amount
     FROM file_line
     WHERE sampled_at IS NOT NULL AND regexp_matches(path, '^/proc/(stat|vmstat|diskstats|pressure/.*)$|/(counters|statistics)/')
-), counter AS (
+),
+-- Their counters, under node_exporter's names and in its units.
+kernel_counter AS (
     SELECT
         capture_id, source_id, line, tick, 'proc' AS origin,
         CASE WHEN path = '/proc/diskstats' THEN cell[3] WHEN path LIKE '/sys/%' THEN
@@ -44,27 +57,32 @@ WITH step AS (
                 'rx_errors': 'network_receive_errs', 'rx_dropped': 'network_receive_drop', 'tx_bytes': 'network_transmit_bytes'
             }[parse_filename(path)] || '_total', NULL, amount[1])]
         END, recursive := true)
-    FROM proc
-), reading AS (
-    SELECT * REPLACE ('node_' || metric AS metric) FROM counter
-    UNION ALL BY NAME
+    FROM sampled_line
+),
+-- Each step's best measure of progress, and its sequence length.
+step_reading AS (
     SELECT
         capture_id, source_id, line, series, if(dated, 'steps', 'undated steps') AS origin,
-        -- A log with no times keeps its order, on a clock of its own.
-        if(dated, stamp, sum(coalesce(seconds * greatest(steps, 1), 60)) OVER (PARTITION BY capture_id, source_id, series ORDER BY line)) AS tick,
+        -- In a log with no times, the steps' durations are added up to make a clock.
+        if(dated, stamp, sum(coalesce(seconds * greatest(steps, 1), 60))
+            OVER (PARTITION BY capture_id, source_id, series ORDER BY line)) AS tick,
         unnest([
             CASE WHEN progress_per_s IS NOT NULL THEN 'progress_per_s' WHEN throughput IS NULL THEN 'step_time_s' ELSE 'samples_per_s' END,
             'sequence_length']) AS metric,
         unnest([coalesce(progress_per_s, throughput, seconds), sequence_length]) AS value
     FROM step
-    UNION ALL BY NAME
+),
+-- nvidia-smi's readings, a row for each measure.
+nvidia_smi_reading AS (
     SELECT
         capture_id, source_id, line, component, 'nvidia-smi' AS origin, epoch(clock) AS tick,
         unnest(['utilization_pct', 'power_w', 'power_limit_w', 'temp_c', 'memory_temp_c', 'sm_clock_mhz', 'memory_used_mib']) AS metric,
         unnest([utilization_pct, power_w, power_limit_w, temp_c, memory_temp_c, sm_clock_mhz, memory_used_mib]) AS value
     FROM gpu_state
     WHERE feed = 'nvidia-smi'
-    UNION ALL BY NAME
+),
+-- The same for each disk's samples from iostat or sar.
+disk_reading AS (
     SELECT
         capture_id, source_id, line, device AS series, 'sysstat' AS origin, local_epoch(wall, zone, utc_offset_s) AS tick,
         unnest(['disk_wait_ms', 'disk_queue', 'disk_read_mb_s', 'disk_write_mb_s']) AS metric,
@@ -72,7 +90,9 @@ WITH step AS (
     FROM disk_sample
     JOIN capture USING (capture_id)
     WHERE NOT averaged
-    UNION ALL BY NAME
+),
+-- The same for the host's samples from vmstat, iostat or sar.
+cpu_and_memory_reading AS (
     SELECT
         capture_id, source_id, line, 'sysstat' AS origin, local_epoch(wall, zone, utc_offset_s) AS tick,
         unnest(['cpu_busy_pct', 'iowait_pct', 'steal_pct', 'swap_mb_s', 'available_pct']) AS metric,
@@ -80,6 +100,14 @@ WITH step AS (
     FROM host_sample
     JOIN capture USING (capture_id)
     WHERE NOT averaged
+),
+-- All of them together.
+reading AS (
+    SELECT * REPLACE ('node_' || metric AS metric) FROM kernel_counter
+    UNION ALL BY NAME FROM step_reading
+    UNION ALL BY NAME FROM nvidia_smi_reading
+    UNION ALL BY NAME FROM disk_reading
+    UNION ALL BY NAME FROM cpu_and_memory_reading
 )
 SELECT * REPLACE (coalesce(component, 'host') AS component, coalesce(series, '') AS series)
 FROM reading

@@ -1,120 +1,167 @@
--- title = """\
---     Each lasting move of a signal away from its own earlier level. It began after `since_s`, and \
---     showed at `first_s`. docs/workloads.md has the method"""
+-- title = "Each lasting move of a signal away from its own earlier level. docs/workloads.md has the method"
 -- thresholds.noise_multiple = 4
 -- thresholds.baseline_samples = 10
 -- thresholds.lasting_samples = 8
 -- thresholds.lasting_s = 120
 -- thresholds.cycles = 3
-WITH way AS (
-    -- Each direction is a series of its own, turned so that worse is up.
-    SELECT *, 2 * track + (sign > 0)::INTEGER AS way
+-- columns_of = ["signal_track"]
+-- [columns]
+-- line = "The first sample at the new level"
+-- rose = "It went up"
+-- was = "The level before, in its unit"
+-- became = "The level after"
+-- share = "The size of the change as a share of `was`; NULL if that was zero"
+-- since_s = "The last sample at the old level, on the scale of `signal_sample.tick`"
+-- first_s = "The first sample at the new level"
+-- last_s = "The last sample at the new level"
+-- ongoing = "It lasts to the end of the series"
+-- words = "The change, in words"
+WITH
+-- Each series that varies enough, once for each direction in which it can get worse.
+directed AS (
+    SELECT *, 2 * track + (sign > 0)::INTEGER AS direction
     FROM (SELECT *, unnest(CASE worse WHEN 'up' THEN [1] WHEN 'down' THEN [-1] ELSE [1, -1] END) AS sign FROM signal_track)
     WHERE highest - lowest > greatest(least_change, least_share * lowest)
-), point AS (
+),
+-- Their samples, numbered. `y` is the value, negated where down is worse, so that a shift is always a rise.
+point AS (
     SELECT
-        way, samples, tick, sample.source_id, sample.line, sign * value AS y,
-        row_number() OVER in_order AS i, lag(tick) OVER in_order AS since_s, abs(value - lag(value) OVER in_order) AS stride
-    FROM way
+        direction, samples, tick, sample.source_id, sample.line, sign * value AS y,
+        row_number() OVER in_order AS nth, lag(tick) OVER in_order AS since_s,
+        abs(value - lag(value) OVER in_order) AS step_size
+    FROM directed
     JOIN signal_sample AS sample USING (capture_id, component, signal, series)
-    WINDOW in_order AS (PARTITION BY way ORDER BY tick)
-), smoothed AS (
-    SELECT way, k, i, samples, tick, median(y) OVER (PARTITION BY way, k ORDER BY i ROWS BETWEEN CURRENT ROW AND k - 1 FOLLOWING) AS ahead
-    FROM point, (VALUES (5), (15), (45)) AS scale(k)
-    WHERE k = 5 OR samples >= 12 * k
-), edge AS (
+    WINDOW in_order AS (PARTITION BY direction ORDER BY tick)
+),
+-- The median of the `width` samples from each point on, for three widths.
+smoothed AS (
     SELECT
-        way, k, i, ahead, ahead - lag(ahead, k) OVER in_order AS jump,
-        lead(tick, k // 2) OVER in_order - lag(tick, k - k // 2) OVER in_order AS apart_s
+        direction, width, nth, samples, tick,
+        median(y) OVER (PARTITION BY direction, width ORDER BY nth ROWS BETWEEN CURRENT ROW AND width - 1 FOLLOWING) AS ahead
+    FROM point, (VALUES (5), (15), (45)) AS scale(width)
+    WHERE width = 5 OR samples >= 12 * width
+),
+-- How far that median jumps from the `width` samples before each point.
+jumps AS (
+    SELECT
+        direction, width, nth, ahead, ahead - lag(ahead, width) OVER in_order AS jump,
+        lead(tick, width // 2) OVER in_order - lag(tick, width - width // 2) OVER in_order AS apart_s
     FROM smoothed
-    WINDOW in_order AS (PARTITION BY way, k ORDER BY i)
-    QUALIFY jump IS NOT NULL AND i + k <= samples + 1
-), yardstick AS (
-    -- The series' own large jumps over as many samples, less its two largest: one move, and its end.
+    WINDOW in_order AS (PARTITION BY direction, width ORDER BY nth)
+    QUALIFY jump IS NOT NULL AND nth + width <= samples + 1
+),
+-- The series' usual and large jumps, leaving out the top rise and fall, which may be one shift and its end.
+noise AS (
     SELECT
-        way, k, median(abs(jump)) AS usual,
-        coalesce(quantile_cont(abs(jump), 0.9) FILTER (abs(i - top) >= k AND abs(i - bottom) >= k), usual) AS large
+        direction, width, median(abs(jump)) AS usual,
+        coalesce(quantile_cont(abs(jump), 0.9) FILTER (abs(nth - top) >= width AND abs(nth - bottom) >= width), usual) AS large
     FROM (
-        SELECT *, arg_max(i, (jump, i)) OVER scale AS top, arg_min(i, (jump, i)) OVER scale AS bottom
-        FROM edge
-        WINDOW scale AS (PARTITION BY way, k)
+        SELECT *, arg_max(nth, (jump, nth)) OVER scale AS top, arg_min(nth, (jump, nth)) OVER scale AS bottom
+        FROM jumps
+        WINDOW scale AS (PARTITION BY direction, width)
     )
-    GROUP BY way, k
-), candidate AS (
-    SELECT way, k, i AS middle, jump
+    GROUP BY direction, width
+),
+-- The jumps that stand out from that noise, each the largest in its neighbourhood.
+candidate AS (
+    SELECT direction, width, nth AS middle, jump
     FROM (
-        SELECT *, max(abs(jump)) OVER (PARTITION BY way, k ORDER BY i ROWS BETWEEN UNBOUNDED PRECEDING AND k PRECEDING) AS earlier
-        FROM edge
+        SELECT *, max(abs(jump)) OVER (
+            PARTITION BY direction, width ORDER BY nth ROWS BETWEEN UNBOUNDED PRECEDING AND width PRECEDING) AS earlier
+        FROM jumps
     )
-    JOIN yardstick USING (way, k)
-    JOIN (SELECT way, 1.28 * quantile_cont(stride, 0.8) AS stride FROM point GROUP BY way) USING (way)
-    JOIN (SELECT way, least_change, least_share, step_s FROM way) USING (way)
-    WHERE jump > greatest(least_change, least_share * abs(ahead - jump)) / 3 AND i > $baseline_samples AND (
-        -- A series that wanders is held to what its single steps could add up to, gaps included.
-        jump > $noise_multiple * if(large > 0.9 * stride, greatest(large, stride * sqrt(0.75 * greatest(k, apart_s / step_s))), large)
-        -- Moves that keep coming would hide one another, but the first has a calm past.
-        OR i > 6 * k AND jump > 2 * $noise_multiple * greatest(earlier, 2 * usual))
-    QUALIFY i = arg_max(i, (jump, -i)) OVER (PARTITION BY way, k ORDER BY i RANGE BETWEEN k PRECEDING AND k FOLLOWING)
-), level AS (
+    JOIN noise USING (direction, width)
+    JOIN (SELECT direction, 1.28 * quantile_cont(step_size, 0.8) AS step_size FROM point GROUP BY direction) USING (direction)
+    JOIN (SELECT direction, least_change, least_share, step_s FROM directed) USING (direction)
+    WHERE jump > greatest(least_change, least_share * abs(ahead - jump)) / 3 AND nth > $baseline_samples AND (
+        -- In a series that drifts like a random walk, a jump must exceed what its steps could add up to.
+        jump > $noise_multiple * if(large > 0.9 * step_size,
+            greatest(large, step_size * sqrt(0.75 * greatest(width, apart_s / step_s))), large)
+        -- Repeated shifts raise the noise estimate, so a jump far above all earlier ones also counts.
+        OR nth > 6 * width AND jump > 2 * $noise_multiple * greatest(earlier, 2 * usual))
+    QUALIFY nth = arg_max(nth, (jump, -nth))
+        OVER (PARTITION BY direction, width ORDER BY nth RANGE BETWEEN width PRECEDING AND width FOLLOWING)
+),
+-- The level before and after each candidate.
+level AS (
     SELECT
-        way, k, middle,
-        median(y) FILTER (i < middle - k // 2) AS before, median(y) FILTER (i >= middle) AS after
+        direction, width, middle,
+        median(y) FILTER (nth < middle - width // 2) AS before, median(y) FILTER (nth >= middle) AS after
     FROM candidate
-    JOIN point USING (way)
-    WHERE i BETWEEN middle - 6 * k AND middle + 2 * k - 1
-    GROUP BY way, k, middle
+    JOIN point USING (direction)
+    WHERE nth BETWEEN middle - 6 * width AND middle + 2 * width - 1
+    GROUP BY direction, width, middle
     HAVING after > before
-), scored AS (
-    -- This sum falls while the series is at its old level, and climbs while it is at the new one.
+),
+-- A running sum that falls while the series is at its old level, and climbs while it is at the new one.
+cusum AS (
     SELECT
         *, least(greatest((y - before) / (after - before), 0), 1) - 0.35 AS gain,
         sum(gain) OVER in_order AS total,
         median(y) OVER (in_order ROWS BETWEEN 1 PRECEDING AND 1 FOLLOWING) > (before + after) / 2 AS beyond
     FROM level
-    JOIN point USING (way)
-    WINDOW in_order AS (PARTITION BY way, k, middle ORDER BY i)
-), onset AS (
+    JOIN point USING (direction)
+    WINDOW in_order AS (PARTITION BY direction, width, middle ORDER BY nth)
+),
+-- Where the shift starts and ends: at that sum's lowest and highest points.
+extent AS (
     SELECT
-        way, k, middle, arg_min(i, (round(total - gain, 6), -i)) FILTER (i BETWEEN middle - 2 * k AND middle + k) AS onset,
-        arg_max(i, (round(total, 6), i)) FILTER (i >= middle) AS ending
-    FROM scored
-    GROUP BY way, k, middle
-), spell AS (
-    SELECT way, k, middle, min(i) AS start, count(*) AS length, start - lag(max(i)) OVER (PARTITION BY way, k, middle ORDER BY min(i)) AS pause
-    FROM (SELECT way, k, middle, i, i - row_number() OVER (PARTITION BY way, k, middle ORDER BY i) AS run FROM scored WHERE beyond)
-    GROUP BY way, k, middle, run
-), cycle AS (
-    -- What has come and gone from the start is the series' habit, as with checkpoints.
-    SELECT way, k, middle
-    FROM (FROM spell QUALIFY 3 * length >= max(length) OVER (PARTITION BY way, k, middle))
-    GROUP BY way, k, middle
+        direction, width, middle,
+        arg_min(nth, (round(total - gain, 6), -nth)) FILTER (nth BETWEEN middle - 2 * width AND middle + width) AS onset,
+        arg_max(nth, (round(total, 6), nth)) FILTER (nth >= middle) AS ending
+    FROM cusum
+    GROUP BY direction, width, middle
+),
+-- Each unbroken run of samples at the new level, and the pause before it.
+excursion AS (
+    SELECT
+        direction, width, middle, min(nth) AS start, count(*) AS length,
+        start - lag(max(nth)) OVER (PARTITION BY direction, width, middle ORDER BY min(nth)) AS pause
+    FROM (
+        SELECT direction, width, middle, nth, nth - row_number() OVER (PARTITION BY direction, width, middle ORDER BY nth) AS run
+        FROM cusum
+        WHERE beyond
+    )
+    GROUP BY direction, width, middle, run
+),
+-- The candidates that have come and gone since the start, as checkpoints do, and so are normal.
+periodic AS (
+    SELECT direction, width, middle
+    FROM (FROM excursion QUALIFY 3 * length >= max(length) OVER (PARTITION BY direction, width, middle))
+    GROUP BY direction, width, middle
     HAVING count(*) >= $cycles AND min(start) <= 1.5 * max(pause) + 2
-), measured AS (
+),
+-- The size and times of each other candidate that lasts long enough.
+measured AS (
     SELECT
-        way, k, middle, onset, any_value(before) AS before, median(y) FILTER (i >= onset) AS after,
-        avg(beyond::INTEGER) FILTER (i < onset) AS seen_before, ending >= any_value(samples) - 2 AS ongoing,
-        min(since_s) FILTER (i = onset) AS since_s, min(tick) FILTER (i = onset) AS first_s, max(tick) AS last_s,
-        min({'source_id': source_id, 'line': line}) FILTER (i = onset) AS cited
-    FROM scored
-    JOIN onset USING (way, k, middle)
-    ANTI JOIN cycle USING (way, k, middle)
-    WHERE i <= ending
-    GROUP BY way, k, middle, onset, ending
+        direction, width, middle, onset, any_value(before) AS before, median(y) FILTER (nth >= onset) AS after,
+        avg(beyond::INTEGER) FILTER (nth < onset) AS seen_before, ending >= any_value(samples) - 2 AS ongoing,
+        min(since_s) FILTER (nth = onset) AS since_s, min(tick) FILTER (nth = onset) AS first_s, max(tick) AS last_s,
+        min({'source_id': source_id, 'line': line}) FILTER (nth = onset) AS cited
+    FROM cusum
+    JOIN extent USING (direction, width, middle)
+    ANTI JOIN periodic USING (direction, width, middle)
+    WHERE nth <= ending
+    GROUP BY direction, width, middle, onset, ending
     HAVING ending - onset + 1 >= $lasting_samples
-), shift AS (
+),
+-- The shifts that pass their signal's floor, once each.
+shift AS (
     SELECT
         capture_id, component, signal, series, role, cause, position, title, subject, unit, step_s, dated, sign > 0 AS rose,
         abs(before) AS was, abs(after) AS became, (after - before) / nullif(abs(before), 0) AS share,
         since_s, measured.first_s, measured.last_s, ongoing, cited.source_id, cited.line
     FROM measured
-    JOIN way USING (way)
+    JOIN directed USING (direction)
     WHERE after - before >= greatest(least_change, least_share * abs(before))
         AND measured.last_s - since_s >= $lasting_s
-        -- The end of a good spell is no slowdown.
+        -- A return to a level that was common before is no slowdown.
         AND (role <> 'outcome' OR seen_before < 0.25)
-    -- Several scales, and each part of a ramp, see the same move.
-    QUALIFY coalesce(onset - lag(onset) OVER (PARTITION BY way ORDER BY onset, k, middle) > 2 * k, true)
-), worded AS (
+    -- Several window sizes, and each part of a ramp, find the same shift; keep the first.
+    QUALIFY coalesce(onset - lag(onset) OVER (PARTITION BY direction ORDER BY onset, width, middle) > 2 * width, true)
+),
+-- Their two levels as text.
+worded AS (
     SELECT *, [if(x >= 100, format('{:.0f}', x), format('{:.3g}', round(x, 4))) FOR x IN [was, became]] AS figures FROM shift
 )
 SELECT

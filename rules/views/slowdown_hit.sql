@@ -1,4 +1,7 @@
--- title = "The rows of the gray rules: each lead with what it cites"
+-- title = "The gray rules' findings, a row for each line that they cite"
+-- columns_of = ["slowdown_lead"]
+-- [columns]
+-- priority = "1 for the suspect's line, then up to four lines of what got worse"
 SELECT
     capture_id, rule, component, summary, state, first_at, last_at, event_id,
     unnest([{'priority': nth, 'source_id': cited.source_id, 'line': cited.line}

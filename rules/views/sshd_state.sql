@@ -1,4 +1,7 @@
 -- title = "The sshd settings in force: what `sshd -T` printed, or else the first value in its files"
+-- [columns]
+-- setting = "The keyword, in lower case"
+-- value = "Its value"
 SELECT
     capture_id, 'host' AS component, source_id, line, value,
     replace(name, 'challengeresponse', 'kbdinteractive') AS setting

@@ -1,5 +1,10 @@
--- title = "Whether the host installs updates by itself"
-WITH sign AS (
+-- title = "Whether the host installs updates by itself, with a row for each setting or timer that decides it"
+-- [columns]
+-- off_because = "How this one stops them, in words; NULL if it does not"
+-- automatic = "The answer for the whole host"
+WITH
+-- Each setting or timer that bears on automatic updates, and why it stops them, if it does.
+sign AS (
     -- apt reads its files in name order, and the last value stands.
     SELECT
         capture_id, source_id, host_setting.line, tool,
@@ -21,7 +26,7 @@ WITH sign AS (
 )
 SELECT
     capture_id, 'host' AS component, source_id, line, off_because,
-    -- That timer installs whatever dnf-automatic's own file says.
+    -- dnf-automatic-install.timer installs updates even if the configuration says not to.
     bool_or(tool = 'installer') OVER host OR count(off_because) OVER host = 0 AS automatic
 FROM sign
 WINDOW host AS (PARTITION BY capture_id)

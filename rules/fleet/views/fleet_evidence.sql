@@ -1,4 +1,7 @@
--- title = "The hosts that have each thing that a rule across hosts needs"
+-- title = "Which hosts have the evidence that each rule across hosts needs"
+-- [columns]
+-- host = "The host"
+-- need = "A kind of source, or a `view.column`, as in a rule's `needs`"
 SELECT host, unnest(source_kinds) AS need FROM fleet_capture JOIN capture_host USING (capture_id)
 UNION SELECT host, 'fleet_peer_load.temp_c' FROM fleet_peer_load WHERE temp_c IS NOT NULL
 UNION SELECT host, 'fleet_peer_load.sm_clock_mhz' FROM fleet_peer_load WHERE sm_clock_mhz IS NOT NULL

@@ -1,5 +1,15 @@
 -- title = "Each host as its latest capture shows it. Like hosts have the same server and GPU models"
-WITH fitted AS (
+-- [columns]
+-- host = "The host's name"
+-- kernel = "Its kernel release"
+-- server = "Its server model"
+-- gpu_model = "Its GPU models, joined by ` + `"
+-- gpus = "How many GPUs it has"
+-- dimms = "How many memory modules it has"
+-- hardware = "Its GPU count, GPU models and server in words; equal for like hosts"
+WITH
+-- The server model, GPU models and part counts in each capture.
+fitted AS (
     SELECT
         capture_id, min(model) FILTER (kind = 'host') AS server,
         array_to_string(list_sort(list(DISTINCT model) FILTER (kind = 'gpu' AND model IS NOT NULL)), ' + ') AS gpu_model,

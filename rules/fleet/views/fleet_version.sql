@@ -1,6 +1,15 @@
 -- title = "Each host's versions, with the hardware among which they should agree"
 -- thresholds.least_hosts = 3
-WITH stated AS (
+-- [columns]
+-- host = "The host"
+-- what = "Kernel, GPU driver, VBIOS, BIOS or Drive firmware"
+-- version = "The version"
+-- among = "The hardware on which it should be the same"
+-- hosts = "How many hosts with that hardware state a version"
+-- agreeing = "How many of them have this one"
+WITH
+-- Each version on each host, with the group in which to compare it.
+stated AS (
     SELECT host, capture_id, 'Kernel' AS what, hardware AS among, kernel AS version
     FROM fleet_machine WHERE gpu_model IS NOT NULL
     UNION
