@@ -16,15 +16,11 @@ from ..base.errors import InquestError
 from ..base.settings import Settings
 from ..store.connection import connect
 from ..store.database import SCHEMA_VERSION, SCHEMA_VERSION_KEY
+from ..store.lockdown import is_one_select, lock_down, one_line
 from ..tables.schema import TABLES
 from .saved import attach, is_saved_case
 from .stages import open_case
 
-LOCKS = """
-SET TimeZone = 'UTC';
-SET enable_external_access = false; SET lock_configuration = true;
-BEGIN TRANSACTION READ ONLY
-"""
 BY_HOST = pa.field("host", pa.string())
 STATED_HOST = "stated_host"  # A table's own `host`, since the partition has that name.
 BATCH_ROWS = 10_000
@@ -42,7 +38,8 @@ def ask(inputs: Sequence[Path], sql: str, settings: Settings) -> Iterator[tuple[
         with _explained():
             _check(connection, sql)  # Before the analysis, which takes a while.
         _open(connection, inputs, sql, settings, Path(folder, "case.duckdb"))
-        connection.execute(LOCKS)
+        lock_down(connection)
+        connection.execute("BEGIN TRANSACTION READ ONLY")
         with _explained():
             result = connection.execute(sql)
             yield [column[0] for column in result.description], _rows(result)
@@ -53,7 +50,7 @@ def _check(connection: duckdb.DuckDBPyConnection, sql: str) -> None:
         sql.encode()
     except UnicodeError:
         raise InquestError("the query is not valid UTF-8") from None
-    if [s.type for s in connection.extract_statements(sql)] != [duckdb.StatementType.SELECT]:
+    if not is_one_select(connection, sql):
         hint = "; a PIVOT must list its values with IN" if "pivot" in sql.lower() else ""
         raise InquestError(f"the query must be exactly one SELECT, since it may only read{hint}")
 
@@ -136,7 +133,7 @@ def _explained() -> Iterator[None]:
     except duckdb.PermissionException as error:
         raise InquestError("the query may read its input's tables, and no file or URL") from error
     except duckdb.Error as error:
-        problem = " ".join(str(error).split("\nLINE ")[0].split())[:600]
+        problem = one_line(error)[:600]
         unknown_name = isinstance(error, duckdb.CatalogException | duckdb.BinderException)
         hint = " (SHOW TABLES and DESCRIBE NAME list what there is)" if unknown_name else ""
         raise InquestError(f"the query failed: {problem}{hint}") from error

@@ -40,7 +40,6 @@ DEFAULT_HEADER = {
     "overturned_by": "The rule does not say.",
     "references": [],
 }
-REQUIRED_COLUMNS = ("capture_id", "component", "summary")
 COMMAND_FIELDS = ("gpu", "drive", "part")
 
 
@@ -155,7 +154,7 @@ def run_rules(database: Database, rules: Sequence[pack.Rule]) -> list[BrokenRule
     }
     known = {(row["capture_id"], row["component"]) for row in database.query("FROM component")}
     broken = []
-    for rule, answer in zip(rules, run_sandboxed(database, rules, REQUIRED_COLUMNS), strict=True):
+    for rule, answer in zip(rules, run_sandboxed(database, rules), strict=True):
         try:
             _check_needs(rule, columns)
             if isinstance(answer, str):

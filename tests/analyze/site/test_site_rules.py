@@ -1,10 +1,16 @@
 """A site's own rules: their sandbox, their mistakes and their tests."""
 
+import contextlib
+import time
+
+import duckdb
 import pytest
 
 from gpu_inquest.analyze.base.settings import Settings
 from gpu_inquest.analyze.case.stages import open_case
 from gpu_inquest.analyze.site import sandbox
+from gpu_inquest.analyze.store.connection import connect
+from gpu_inquest.analyze.store.lockdown import lock_down
 from gpu_inquest.reports.case_reader import CaseReader
 from gpu_inquest.reports.host.page import render_html
 from gpu_inquest.reports.text.findings_json import findings_document
@@ -20,6 +26,8 @@ ROW = "SELECT capture_id, 'host' AS component, {} AS summary FROM capture"
 GOOD = f"""{HEADER}-- thresholds.code = 13
 SELECT capture_id, component, event_id, 'Xid ' || code AS summary FROM event WHERE code = $code
 """
+# It takes time in the square of the length, all in one call.
+SLOW_CALL = "regexp_replace(repeat('a', {}), 'a*b|a', 'x', 'g')"
 # Each rule's text after the header, and what the report says of it.
 BROKEN = {
     "reads_a_file": (ROW.format("(SELECT content FROM read_text('{folder}/log'))"), "disabled"),
@@ -30,10 +38,9 @@ BROKEN = {
         ROW.format("(SELECT sum(hash(range)) FROM range(1e15::BIGINT))"),
         "more than 1 s",
     ),
-    "one_long_call": (
-        ROW.format("levenshtein(repeat('a', 400000 + capture_id), repeat('b', 400000))::VARCHAR"),
-        "more than 1 s",
-    ),
+    "one_long_call": (ROW.format(SLOW_CALL.format("400000 + capture_id")), "more than 1 s"),
+    "long_constant": (ROW.format(SLOW_CALL.format(400000)), "more than 1 s"),
+    "huge_list": (ROW.format("len(range(1000000000 + capture_id))::VARCHAR"), "memory"),
     "eats_memory": (ROW.format("repeat('abc', 1000000000 + capture_id)"), "memory"),
     "floods": (ROW.format("'a'") + ", range(20000)", "more than 10000 rows"),
     "syntax": ("SELEC 1", "syntax error"),
@@ -79,6 +86,26 @@ def test_the_other_rules_still_run_on_unchanged_evidence(mixed):
     assert found == [("xid/fell_off_bus", GPU, FALL), ("site/works", GPU, FALL)]
     assert f"{len(BROKEN)} site rules could not run." in mixed["headline"]
     assert not (mixed["folder"] / "written.csv").exists()
+
+
+def locked_down(setting):
+    connection = connect("", threads=1)
+    connection.execute(f"SET {setting}")
+    lock_down(connection)
+    return connection
+
+
+# These two are why site rules get a second process. If both fail, DuckDB no longer needs it.
+def test_duckdbs_memory_limit_does_not_hold_inside_one_call():
+    sql = "SELECT len(range(10_000_000 + range)) FROM range(1)"  # A list of 80 MB.
+    assert locked_down("memory_limit = '10MB'").execute(sql).fetchall() == [(10_000_000,)]
+
+
+def test_duckdbs_time_limit_does_not_hold_inside_one_call():
+    connection, start = locked_down("max_execution_time = 10"), time.process_time()
+    with contextlib.suppress(duckdb.InterruptException):
+        connection.execute(f"SELECT {SLOW_CALL.format(20_000)}").fetchall()
+    assert time.process_time() - start > 0.1
 
 
 CASES = """
