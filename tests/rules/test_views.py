@@ -20,7 +20,8 @@ def columns():
     found |= {name: set(rules.catalog(name).column_names) for name in rules.catalog_names()}
     for view in rules.queries("views"):
         assert view.key in outline(), "run .venv/bin/python scripts/generate_docs.py"
-        found[view.id] = set(re.findall(r'"(\w+)"', outline()[view.key]["columns"]))
+        declared = re.sub(r"STRUCT\(.*?\)", "", outline()[view.key]["columns"])
+        found[view.id] = set(re.findall(r'"(\w+)"', declared))
     with open_fleet([], {}, Policy()) as connection:
         for view in rules.queries("fleet/views"):
             found[view.id] = set(connection.table(view.id).columns)
