@@ -3,8 +3,8 @@
 -- severity = "warning"
 -- confidence = "possible"
 -- applies_to = "host"
--- needs = ["signal_reach.cpu"]
--- exempt = "signal_reach.snapshot"
+-- needs = ["signal_coverage.cpu"]
+-- exempt = "signal_coverage.snapshot"
 -- why = """\
 --     This is a lead. CPUs load the data and launch every kernel, and they became scarce no \
 --     later than the work slowed."""

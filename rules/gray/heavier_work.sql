@@ -3,8 +3,8 @@
 -- severity = "warning"
 -- confidence = "possible"
 -- applies_to = "host"
--- needs = ["signal_reach.progress"]
--- exempt = "signal_reach.snapshot"
+-- needs = ["signal_coverage.progress"]
+-- exempt = "signal_coverage.snapshot"
 -- why = """\
 --     This is a lead, and points away from the hardware. Inputs, outputs or the volume of I/O \
 --     grew first. A cache or a disk queue that filled afterwards is an effect."""

@@ -3,8 +3,8 @@
 -- severity = "warning"
 -- confidence = "possible"
 -- applies_to = "host"
--- needs = ["signal_reach.network"]
--- exempt = "signal_reach.snapshot"
+-- needs = ["signal_coverage.network"]
+-- exempt = "signal_coverage.snapshot"
 -- why = """\
 --     This is a lead. Each step waits for its collectives, and errors, drops or a lower link \
 --     speed make those slower without stopping them."""

@@ -3,8 +3,8 @@
 -- severity = "warning"
 -- confidence = "possible"
 -- applies_to = "host"
--- needs = ["signal_reach.serving"]
--- exempt = "signal_reach.serves_nothing"
+-- needs = ["signal_coverage.serving"]
+-- exempt = "signal_coverage.serves_nothing"
 -- why = """\
 --     This is a lead, and points away from the hardware. A server that is full queues or \
 --     preempts requests, and time to first token includes that wait."""

@@ -3,8 +3,8 @@
 -- severity = "warning"
 -- confidence = "possible"
 -- applies_to = "host"
--- needs = ["signal_reach.gpus"]
--- exempt = "signal_reach.snapshot"
+-- needs = ["signal_coverage.gpus"]
+-- exempt = "signal_coverage.snapshot"
 -- why = """\
 --     This is a lead, and points away from the hardware. Under time-slicing or MPS, tenants draw \
 --     on one GPU, so one at work slows the rest."""

@@ -3,8 +3,8 @@
 -- severity = "warning"
 -- confidence = "possible"
 -- applies_to = "host"
--- needs = ["signal_reach.storage"]
--- exempt = "signal_reach.snapshot"
+-- needs = ["signal_coverage.storage"]
+-- exempt = "signal_coverage.snapshot"
 -- why = """\
 --     This is a lead. Storage slowed no later than the work did, or is busy exactly when GPU \
 --     load dips, as with slow data, model loads or checkpoints."""

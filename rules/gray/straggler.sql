@@ -3,8 +3,8 @@
 -- severity = "warning"
 -- confidence = "possible"
 -- applies_to = "host"
--- needs = ["signal_reach.gpus"]
--- exempt = "signal_reach.snapshot"
+-- needs = ["signal_coverage.gpus"]
+-- exempt = "signal_coverage.snapshot"
 -- why = """\
 --     This is a lead. A collective runs at the pace of its slowest rank, and the ranks that wait \
 --     still read as busy. One GPU parted from its siblings, or its links began to retry."""

@@ -3,8 +3,8 @@
 -- severity = "warning"
 -- confidence = "possible"
 -- applies_to = "host"
--- needs = ["signal_reach.swap"]
--- exempt = "signal_reach.snapshot"
+-- needs = ["signal_coverage.swap"]
+-- exempt = "signal_coverage.snapshot"
 -- why = """\
 --     This is a lead. A process whose pages are in swap waits for the disk, and its GPU waits \
 --     with it."""

@@ -3,8 +3,8 @@
 -- severity = "warning"
 -- confidence = "possible"
 -- applies_to = "host"
--- needs = ["signal_reach.clocks"]
--- exempt = "signal_reach.snapshot"
+-- needs = ["signal_coverage.clocks"]
+-- exempt = "signal_coverage.snapshot"
 -- why = """\
 --     This is a lead. Utilization counts time, not work, so a GPU at a lower clock still looks \
 --     busy. Heat, then clocks, then throughput is the order in which poor cooling shows."""

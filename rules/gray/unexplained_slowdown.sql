@@ -3,8 +3,8 @@
 -- severity = "warning"
 -- confidence = "possible"
 -- applies_to = "host"
--- needs = ["signal_reach.progress"]
--- exempt = "signal_reach.snapshot"
+-- needs = ["signal_coverage.progress"]
+-- exempt = "signal_coverage.snapshot"
 -- why = """\
 --     The work fell well outside its own earlier range and stayed there. The cause may be in \
 --     what was not measured, in the program, or on another host of the same job."""
