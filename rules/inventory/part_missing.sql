@@ -4,7 +4,7 @@
 -- confidence = "likely"
 -- applies_to = "host"
 -- needs = ["inventory_count.all_counted"]
--- exempt = "site_silence.no_inventory"
+-- exempt = "unstated_inventory.no_inventory"
 -- why = """\
 --     A part that never came up leaves no error behind. It shows only against a count of \
 --     what should be there."""
