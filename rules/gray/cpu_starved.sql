@@ -17,4 +17,4 @@
 --     "torvalds/linux: Documentation/accounting/psi.rst",
 --     "man 1 mpstat",
 -- ]
-SELECT * EXCLUDE (rule) FROM slowdown_hit WHERE rule = 'gray/cpu_starved'
+SELECT * EXCLUDE (rule) FROM slowdown_citation WHERE rule = 'gray/cpu_starved'

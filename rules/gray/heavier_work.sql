@@ -15,4 +15,4 @@
 --     "vllm-project/vllm: docs/design/metrics.md",
 --     "man 1 iostat",
 -- ]
-SELECT * EXCLUDE (rule) FROM slowdown_hit WHERE rule = 'gray/heavier_work'
+SELECT * EXCLUDE (rule) FROM slowdown_citation WHERE rule = 'gray/heavier_work'

@@ -15,4 +15,4 @@
 --     "https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/troubleshooting.html",
 --     "prometheus/node_exporter: collector/infiniband_linux.go",
 -- ]
-SELECT * EXCLUDE (rule) FROM slowdown_hit WHERE rule = 'gray/network_path'
+SELECT * EXCLUDE (rule) FROM slowdown_citation WHERE rule = 'gray/network_path'

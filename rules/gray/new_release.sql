@@ -14,4 +14,4 @@
 --     "vllm-project/vllm: docs/design/metrics.md",
 --     "kubernetes/kube-state-metrics: docs/metrics/workload/pod-metrics.md",
 -- ]
-SELECT * EXCLUDE (rule) FROM slowdown_hit WHERE rule = 'gray/new_release'
+SELECT * EXCLUDE (rule) FROM slowdown_citation WHERE rule = 'gray/new_release'

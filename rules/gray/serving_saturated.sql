@@ -17,4 +17,4 @@
 --     "triton-inference-server/server: docs/user_guide/metrics.md",
 --     "huggingface/text-generation-inference: docs/source/reference/metrics.md",
 -- ]
-SELECT * EXCLUDE (rule) FROM slowdown_hit WHERE rule = 'gray/serving_saturated'
+SELECT * EXCLUDE (rule) FROM slowdown_citation WHERE rule = 'gray/serving_saturated'

@@ -17,4 +17,4 @@
 --     "NVIDIA/k8s-device-plugin: README.md",
 --     "https://docs.nvidia.com/deploy/mps/",
 -- ]
-SELECT * EXCLUDE (rule) FROM slowdown_hit WHERE rule = 'gray/shared_gpu'
+SELECT * EXCLUDE (rule) FROM slowdown_citation WHERE rule = 'gray/shared_gpu'

@@ -18,4 +18,4 @@
 --     "man 1 iostat",
 --     "torvalds/linux: Documentation/accounting/psi.rst",
 -- ]
-SELECT * EXCLUDE (rule) FROM slowdown_hit WHERE rule = 'gray/storage_starved'
+SELECT * EXCLUDE (rule) FROM slowdown_citation WHERE rule = 'gray/storage_starved'

@@ -21,4 +21,4 @@
 --     "https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/troubleshooting.html",
 --     "NVIDIA/dcgm-exporter: etc/default-counters.csv",
 -- ]
-SELECT * EXCLUDE (rule) FROM slowdown_hit WHERE rule = 'gray/straggler'
+SELECT * EXCLUDE (rule) FROM slowdown_citation WHERE rule = 'gray/straggler'

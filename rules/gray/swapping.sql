@@ -18,4 +18,4 @@
 --     "torvalds/linux: Documentation/accounting/psi.rst",
 --     "man 8 vmstat",
 -- ]
-SELECT * EXCLUDE (rule) FROM slowdown_hit WHERE rule = 'gray/swapping'
+SELECT * EXCLUDE (rule) FROM slowdown_citation WHERE rule = 'gray/swapping'

@@ -17,4 +17,4 @@
 --     "NVIDIA/go-nvml: gen/nvml/nvml.h",
 --     "man 1 nvidia-smi",
 -- ]
-SELECT * EXCLUDE (rule) FROM slowdown_hit WHERE rule = 'gray/throttled'
+SELECT * EXCLUDE (rule) FROM slowdown_citation WHERE rule = 'gray/throttled'

@@ -16,4 +16,4 @@
 --     "https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/troubleshooting.html",
 --     "vllm-project/vllm: docs/design/metrics.md",
 -- ]
-SELECT * EXCLUDE (rule) FROM slowdown_hit WHERE rule = 'gray/unexplained_slowdown'
+SELECT * EXCLUDE (rule) FROM slowdown_citation WHERE rule = 'gray/unexplained_slowdown'
