@@ -19,14 +19,14 @@ WITH lead AS (
     JOIN slowdown_suspect AS suspect USING (capture_id, slowdown_id)
 ), measured AS (
     SELECT
-        capture_id, finding_id, track.cause, role, track.title, track.position, track.signal, series,
+        capture_id, finding_id, history.cause, role, history.title, history.position, history.signal, series,
         EXISTS (
             FROM signal_shift AS shift
-            WHERE (shift.capture_id, shift.signal) = (lead.capture_id, track.signal) AND (role <> 'outcome' OR shift.series = track.series)
+            WHERE (shift.capture_id, shift.signal) = (lead.capture_id, history.signal) AND (role <> 'outcome' OR shift.series = history.series)
                 AND shift.first_s <= lead.last_s AND shift.last_s >= lead.since_s) AS has_moved
     FROM lead
-    JOIN signal_track AS track USING (capture_id, dated)
-    WHERE track.first_s + if(kind = 'dips', 0, 10) * track.step_s <= lead.first_s AND track.last_s >= least(lead.first_s + 8 * track.step_s, lead.last_s) - track.step_s
+    JOIN signal_history AS history USING (capture_id, dated)
+    WHERE history.first_s + if(kind = 'dips', 0, 10) * history.step_s <= lead.first_s AND history.last_s >= least(lead.first_s + 8 * history.step_s, lead.last_s) - history.step_s
 ), causes AS (
     SELECT
         lead.capture_id, lead.finding_id, known.position, known.title, steady, seen,

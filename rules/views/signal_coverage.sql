@@ -15,9 +15,9 @@
 WITH
 -- What the input has a history of.
 shown AS (
-    SELECT capture_id, if(role = 'outcome', 'outcome', cause) AS what FROM signal_track WHERE role <> 'sign' OR cause = 'straggler'
-    UNION SELECT capture_id, 'serving' FROM signal_track WHERE cause IN ('load', 'kv_cache')
-    UNION SELECT capture_id, 'history' FROM signal_track
+    SELECT capture_id, if(role = 'outcome', 'outcome', cause) AS what FROM signal_history WHERE role <> 'sign' OR cause = 'straggler'
+    UNION SELECT capture_id, 'serving' FROM signal_history WHERE cause IN ('load', 'kv_cache')
+    UNION SELECT capture_id, 'history' FROM signal_history
     UNION SELECT capture_id, 'collected' FROM source WHERE outcome IS NOT NULL
     UNION SELECT capture_id, 'tests' FROM collective_result GROUP BY capture_id HAVING count(DISTINCT (source_id, run)) > 1
 ),

@@ -28,25 +28,25 @@ metric_meaning AS (
         if(kind = 'counter', 'rate', 'mean') AS form, 1 AS scale
     FROM site_progress
 ),
--- The readings that came from no exporter. Their `track` numbers are negative, to differ from the exporters'.
+-- The readings that came from no exporter. Their `series_key` numbers are negative, to differ from the exporters'.
 reading AS (
-    SELECT *, -dense_rank() OVER (ORDER BY capture_id, origin, component, metric, series, mode) AS track FROM signal_reading
+    SELECT *, -dense_rank() OVER (ORDER BY capture_id, origin, component, metric, series, mode) AS series_key FROM signal_reading
 ),
 -- Each input series, with its length in time and its usual interval.
 input_series AS (
     SELECT
-        capture_id, track, 'exporter' AS origin, component, metric, series, any_value(labels) AS labels,
+        capture_id, series_key, 'exporter' AS origin, component, metric, series, any_value(labels) AS labels,
         max(last_s) - min(first_s) AS span_s, sum(last_s - first_s) / nullif(sum(samples - 1), 0) AS step_s,
         max({'source_id': source_id, 'line': line}) AS cited
     FROM signal_series
     WHERE metric <> 'kube_pod_container_info'
-    GROUP BY capture_id, track, component, metric, series
+    GROUP BY capture_id, series_key, component, metric, series
     UNION ALL
     SELECT
-        capture_id, track, origin, component, metric, series, MAP {'mode': mode},
+        capture_id, series_key, origin, component, metric, series, MAP {'mode': mode},
         max(tick) - min(tick), (max(tick) - min(tick)) / nullif(count(DISTINCT tick) - 1, 0), NULL
     FROM reading
-    GROUP BY capture_id, track, origin, component, metric, series, mode
+    GROUP BY capture_id, series_key, origin, component, metric, series, mode
 ),
 -- How wide a time slot must be, for each origin, to keep the output within its limits.
 grid AS (
@@ -62,13 +62,13 @@ grid AS (
 -- Each input series reduced to one row a slot. This is the only pass over the exported samples.
 slot_summary AS (
     SELECT
-        track, floor((stamp - ahead_s) / width_s)::BIGINT AS slot, max(stamp - ahead_s) AS tick,
+        series_key, floor((stamp - ahead_s) / width_s)::BIGINT AS slot, max(stamp - ahead_s) AS tick,
         avg(value) AS mean, min(value) AS low, max(value) AS high, arg_max(value, stamp) AS latest,
         NULL::BIGINT AS source_id, NULL::BIGINT AS line
     FROM metric_sample
     JOIN (
         SELECT
-            capture_id, source_id, series_id, track, ahead_s, width_s,
+            capture_id, source_id, series_id, series_key, ahead_s, width_s,
             metric LIKE 'DCGM%' AS has_markers, metric LIKE 'DCGM%TEMP%' AS zero_is_blank
         FROM signal_series
         JOIN (FROM grid WHERE origin = 'exporter') USING (capture_id)
@@ -80,7 +80,7 @@ slot_summary AS (
     GROUP BY 1, 2
     UNION ALL
     SELECT
-        track, floor(tick / width_s)::BIGINT, max(tick), avg(value), min(value), max(value), arg_max(value, tick),
+        series_key, floor(tick / width_s)::BIGINT, max(tick), avg(value), min(value), max(value), arg_max(value, tick),
         arg_max(source_id, (tick, source_id, line)), arg_max(line, (tick, source_id, line))
     FROM reading
     JOIN grid USING (capture_id, origin)
@@ -96,7 +96,7 @@ slot_rise AS (
             ELSE if(latest < high, greatest(high - earlier, 0), 0) + latest
         END AS rise
     FROM slot_summary
-    WINDOW in_order AS (PARTITION BY track ORDER BY slot)
+    WINDOW in_order AS (PARTITION BY series_key ORDER BY slot)
 ),
 -- The signals that each input series could feed.
 candidate AS (
@@ -110,7 +110,7 @@ candidate AS (
 -- The input series that feed each output series, or `target`. Of several tools, the longest history wins.
 feed AS (
     SELECT
-        track, form, scale, part, try_cast(labels['le'] AS DOUBLE) * scale AS bound, cited,
+        series_key, form, scale, part, try_cast(labels['le'] AS DOUBLE) * scale AS bound, cited,
         $gap_steps * greatest(step_s, width_s) AS longest_gap_s,
         dense_rank() OVER (ORDER BY capture_id, component, signal, series) AS target,
         capture_id, component, signal, series, origin, unit
@@ -133,7 +133,7 @@ contribution AS (
         if(form = 'mean' AND part IS NULL, low * factor, NULL) AS low,
         if(form = 'mean' AND part IS NULL, high * factor, NULL) AS high
     FROM slot_rise
-    JOIN (SELECT track, target, form, scale, part, bound, longest_gap_s FROM feed) USING (track)
+    JOIN (SELECT series_key, target, form, scale, part, bound, longest_gap_s FROM feed) USING (series_key)
     WHERE form <> 'rate' OR elapsed_s <= longest_gap_s
 ),
 -- Each histogram bucket's rate, beside the bucket below it and the rate that marks the 95th percentile.

@@ -2,7 +2,7 @@
 -- columns_of = ["metric_series"]
 -- [columns]
 -- metric = "The metric's name"
--- track = "A number that the same metric and labels share across files"
+-- series_key = "A number that the same metric and labels share across files"
 -- series = "Its name within its signal, as in `signal_sample`"
 -- release = "The version or image that its labels name"
 -- ahead_s = "How far its stamps are ahead of UTC"
@@ -24,7 +24,7 @@ described AS (
     SELECT
         capture_id, source_id, series_id, line, name AS metric, labels, coalesce(component, 'host') AS component,
         -- A long history comes in pages, which repeat each series.
-        dense_rank() OVER (ORDER BY capture_id, name, list_sort(map_entries(labels))) AS track,
+        dense_rank() OVER (ORDER BY capture_id, name, list_sort(map_entries(labels))) AS series_key,
         coalesce(CASE
             WHEN gpu IS NOT NULL THEN 'MIG ' || nullif(labels['GPU_I_ID'], '')
             WHEN name LIKE 'node\_%' ESCAPE '\' THEN

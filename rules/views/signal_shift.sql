@@ -4,7 +4,7 @@
 -- thresholds.lasting_samples = 8
 -- thresholds.lasting_s = 120
 -- thresholds.cycles = 3
--- columns_of = ["signal_track"]
+-- columns_of = ["signal_history"]
 -- [columns]
 -- line = "The first sample at the new level"
 -- rose = "It went up"
@@ -19,8 +19,8 @@
 WITH
 -- Each series that varies enough, once for each direction in which it can get worse.
 directed AS (
-    SELECT *, 2 * track + (sign > 0)::INTEGER AS direction
-    FROM (SELECT *, unnest(CASE worse WHEN 'up' THEN [1] WHEN 'down' THEN [-1] ELSE [1, -1] END) AS sign FROM signal_track)
+    SELECT *, 2 * history_id + (sign > 0)::INTEGER AS direction
+    FROM (SELECT *, unnest(CASE worse WHEN 'up' THEN [1] WHEN 'down' THEN [-1] ELSE [1, -1] END) AS sign FROM signal_history)
     WHERE highest - lowest > greatest(least_change, least_share * lowest)
 ),
 -- Their samples, numbered. `y` is the value, negated where down is worse, so that a shift is always a rise.

@@ -63,7 +63,7 @@ of_any_kind AS (
         capture_id, 'timeout', true, epoch(first_at) - $timeout_s, epoch(first_at), epoch(last_at), 0, true, 0,
         [('host', NULL, '', 'a collective timed out', NULL, NULL)], 'a collective timed out', event_id
     FROM event
-    SEMI JOIN signal_track USING (capture_id)
+    SEMI JOIN signal_history USING (capture_id)
     WHERE kind = 'job_nccl_timeout' AND first_at IS NOT NULL
 )
 SELECT

@@ -42,18 +42,18 @@ shared_gpu AS (
 -- The GPUs that were about equally busy before the slowdown, and when each one's load fell, if it did.
 peer_gpu AS (
     SELECT
-        slowdown_id, track.capture_id, track.component, track.signal, track.title, track.position, track.source_id, track.line,
+        slowdown_id, history.capture_id, history.component, history.signal, history.title, history.position, history.source_id, history.line,
         min(fall.since_s) AS since_s, min(fall.first_s) AS first_s, median(value) AS usual
     FROM slowdown
-    JOIN signal_track AS track USING (capture_id)
+    JOIN signal_history AS history USING (capture_id)
     JOIN signal_sample USING (capture_id, component, signal, series)
     LEFT JOIN (SELECT slowdown_id AS fell_in, component AS gpu, signal AS fallen, since_s, first_s FROM nearby_shift WHERE NOT rose) AS fall
-        ON (fell_in, gpu, fallen) = (slowdown_id, track.component, track.signal)
-        AND fall.first_s BETWEEN slowdown.since_s - $window_s AND slowdown.first_s + 2 * track.step_s
-    WHERE cause = 'straggler' AND series = '' AND track.last_s >= slowdown.first_s
-        AND tick BETWEEN slowdown.since_s - greatest(2 * $window_s, 20 * track.step_s) AND slowdown.since_s
-    GROUP BY slowdown_id, track.capture_id, track.component, track.signal, track.title, track.position, track.source_id, track.line
-    QUALIFY usual >= 0.7 * max(usual) OVER (PARTITION BY slowdown_id, track.signal)
+        ON (fell_in, gpu, fallen) = (slowdown_id, history.component, history.signal)
+        AND fall.first_s BETWEEN slowdown.since_s - $window_s AND slowdown.first_s + 2 * history.step_s
+    WHERE cause = 'straggler' AND series = '' AND history.last_s >= slowdown.first_s
+        AND tick BETWEEN slowdown.since_s - greatest(2 * $window_s, 20 * history.step_s) AND slowdown.since_s
+    GROUP BY slowdown_id, history.capture_id, history.component, history.signal, history.title, history.position, history.source_id, history.line
+    QUALIFY usual >= 0.7 * max(usual) OVER (PARTITION BY slowdown_id, history.signal)
 ),
 -- The one GPU whose load fell alone, or alone did not.
 odd_gpu AS (

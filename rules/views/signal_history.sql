@@ -1,10 +1,11 @@
 -- title = "Each series of `signal_sample` that is long enough to have a baseline"
+-- site_key = "views/signal_track"
 -- thresholds.fewest_samples = 24
 -- thresholds.shortest_s = 240
 -- columns_of = ["signal", "signal_sample"]
 -- [columns]
 -- line = "The series' last line"
--- track = "A number for the series"
+-- history_id = "A number for the series"
 -- position = "Its signal's place in the `signal` catalog, which breaks ties"
 -- subject = "What it measures, in words"
 -- samples = "How many rows it has"
@@ -27,7 +28,7 @@ extent AS (
 SELECT
     capture_id, component, signal, series, signal.* EXCLUDE (signal), samples, first_s, last_s, dated,
     (last_s - first_s) / (samples - 1) AS step_s,
-    row_number() OVER (ORDER BY capture_id, component, signal, series) AS track,
+    row_number() OVER (ORDER BY capture_id, component, signal, series) AS history_id,
     signal.rowid AS position,
     concat(title, ' on ' || if(component = 'host', NULL, label),
         if(role = 'outcome' OR cause IN ('inputs', 'load', 'kv_cache'), ' for ', ' on ') || nullif(series, '')) AS subject,
