@@ -18,10 +18,10 @@
 --     "https://docs.nvidia.com/deploy/gpu-debug-guidelines/",
 -- ]
 WITH onset AS (
-    SELECT * FROM fleet_moment WHERE is_fault AND on_gpu
+    SELECT * FROM fleet_recent_event WHERE is_fault AND on_gpu
     QUALIFY row_number() OVER (PARTITION BY host, kind, code ORDER BY second, component) = 1
 ), changed AS (
-    SELECT host, detail AS version, min(second) AS changed_at FROM fleet_moment WHERE kind = 'driver_change' GROUP BY ALL
+    SELECT host, detail AS version, min(second) AS changed_at FROM fleet_recent_event WHERE kind = 'driver_change' GROUP BY ALL
 ), struck AS (
     SELECT onset.*, version, concat_ws(' ', version, kind, code) AS key
     FROM onset JOIN changed USING (host)

@@ -21,7 +21,7 @@ WITH member AS (
     SELECT DISTINCT job_id, start_at, end_at, lower(split_part(unnest(nodes), '.', 1)) AS node FROM fleet_job
 ), timeout AS (
     SELECT moment.*, min(job_id) AS job_id
-    FROM fleet_moment AS moment
+    FROM fleet_recent_event AS moment
     LEFT JOIN member ON node = lower(split_part(host, '.', 1))
         AND first_at BETWEEN start_at AND coalesce(end_at + INTERVAL 1 MINUTE, first_at)
     WHERE kind = 'job_nccl_timeout'
@@ -41,7 +41,7 @@ WITH member AS (
         death.job_id IS NOT NULL OR list_contains(waiting, host)
             OR bool_or(starts_with(kind, 'job_')) OVER (PARTITION BY key, host) AS in_job
     FROM death
-    JOIN fleet_moment AS fault ON second BETWEEN began - $longest_wait_s AND began - $clock_error_s
+    JOIN fleet_recent_event AS fault ON second BETWEEN began - $longest_wait_s AND began - $clock_error_s
     WHERE kind <> 'job_nccl_timeout'
         AND (is_fault AND on_gpu OR kind IN (
             'net_link_down', 'net_adapter_failed', 'fs_server_lost', 'host_oom', 'host_cgroup_oom', 'host_panic',

@@ -5,7 +5,7 @@
 -- thresholds.least_hosts = 3
 -- thresholds.chance = 0.01
 -- thresholds.aftermath_s = 600
--- columns_of = ["fleet_moment"]
+-- columns_of = ["fleet_recent_event"]
 -- [columns]
 -- family = "power, network, storage, rollout or fault"
 -- subject = "What the wave's events share: a file server, an upgrade, or a kind and code; else empty"
@@ -33,7 +33,7 @@ classed AS (
             WHEN 'fault' THEN concat_ws(' ', kind, code)
             ELSE ''
         END AS subject
-    FROM fleet_moment
+    FROM fleet_recent_event
     WHERE family IS NOT NULL
 ),
 -- How many hosts had like events in each minute.

@@ -1,4 +1,5 @@
 -- title = "Recent events, once for each host however many of its captures hold them"
+-- site_key = "views/fleet_moment"
 -- thresholds.within_days = 30
 -- [columns]
 -- host = "The host"
