@@ -37,7 +37,7 @@ GROUP BY rule, title;
 
 CREATE TABLE fleet_host AS
 WITH lead AS (
-    SELECT * FROM fleet_standing WHERE counted
+    SELECT * FROM fleet_open_finding WHERE counted
     QUALIFY row_number() OVER (
         PARTITION BY host
         ORDER BY verdict <> 'replace', severity_rank(severity), verdict_rank(verdict), NOT latest, rank, input) = 1

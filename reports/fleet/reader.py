@@ -19,7 +19,7 @@ SELECT fleet_finding.*, title, why, action, overturned_by, "references"
 FROM fleet_finding JOIN fleet_rule USING (rule) ORDER BY rank
 """
 PARTS = """
-SELECT * FROM fleet_standing
+SELECT * FROM fleet_open_finding
 WHERE verdict = 'replace' AND expected IS NULL AND NOT advice
 QUALIFY row_number() OVER (PARTITION BY host, component ORDER BY NOT latest, rank, input) = 1
 ORDER BY host, component
@@ -36,7 +36,7 @@ FROM (
             WHEN advice THEN 'advice' ELSE 'counted' END AS standing,
         min(expected) AS reason, arg_min(report, (NOT latest, rank, input)) AS report,
         arg_min(finding_id, (NOT latest, rank, input)) AS finding_id
-    FROM fleet_standing WHERE caused_by IS NULL GROUP BY rule, host, verdict, standing
+    FROM fleet_open_finding WHERE caused_by IS NULL GROUP BY rule, host, verdict, standing
 )
 GROUP BY rule, verdict, standing
 ORDER BY verdict <> 'replace', min(severity_rank(severity)), verdict_rank(verdict),
@@ -49,10 +49,10 @@ SELECT
     count(*) FILTER (caused_by IS NULL AND expected IS NULL) AS unexpected,
     count(*) FILTER (counted AND verdict <> 'benign') AS real,
     count(*) FILTER (counted AND verdict IN ('replace', 'repair', 'reset')) AS faults
-FROM fleet_standing
+FROM fleet_open_finding
 """
 COUNTED = """
-SELECT verdict FROM fleet_standing WHERE counted
+SELECT verdict FROM fleet_open_finding WHERE counted
 UNION SELECT verdict FROM fleet_finding WHERE NOT advice
 """
 
