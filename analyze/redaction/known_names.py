@@ -62,6 +62,11 @@ LABELS = """
 SELECT DISTINCT unnest(map_keys(labels)) AS key, unnest(map_values(labels)) AS value
 FROM metric_series ORDER BY ALL
 """
+# `Redactor.name` ends a host's name at a space, a quote or the like, which would leave the rest.
+ODD_NODES = r"""
+FROM (SELECT node AS name FROM platform UNION SELECT name FROM k8s_node)
+WHERE regexp_matches(name, '[^\pL\pN_.-]') ORDER BY name
+"""
 SERVICES = "SELECT DISTINCT name FROM service_state ORDER BY ALL"
 OWN_LABEL = re.compile(r"(?:label|annotation)_.*|app|service|workload|deployment|created_by_name")
 
@@ -84,6 +89,8 @@ def learn_known_names(database: Database, redactor: Redactor) -> None:
     redactor.stand_ins.reserve(part for _, name in names for part in name.split("/"))
     for kind, name in names:
         redactor.name(kind, name)
+    for row in database.query(ODD_NODES):
+        redactor.stand_ins.add("host", row["name"])
     for row in database.query(SERVICES):
         if not is_plain_file_name(unit := row["name"].removesuffix(".service")):
             redactor.name("service", unit)
