@@ -24,6 +24,7 @@ SUPPORT_FOLDERS = (
     "notes",
     "timeline",
     "profiles",
+    "plan",
     "ledger",
     "comparisons",
 )

@@ -13,6 +13,7 @@ from ..judge.engine import judge
 from ..judge.headline import conclude
 from ..judge.ledger_window import read_windows
 from ..judge.ledgers import keep_ledgers
+from ..judge.plan import make_plan
 from ..load.loader import part_by_host, read_inputs
 from ..site.policy import read_policy
 from ..store.database import SCHEMA_VERSION, Database
@@ -41,6 +42,7 @@ def open_case(
         add_intervals(database)
         record_coverage(database, rules, settings.whole_logs)
         conclude(database)
+        make_plan(database)
         keep_ledgers(database, policy, windows)
         yield database
 

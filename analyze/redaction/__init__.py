@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 
+from ..judge.plan import make_plan
 from ..store.database import Database
 from ..tables.redaction import Redaction
 from .known_names import learn_known_names
@@ -33,6 +34,7 @@ def redact(
         redactor.learn_file_name(name)
     with database.without_memory_limit():
         rewrite_case(database, redactor)
+    make_plan(database)  # From the stand-ins: a quoted name would be missed in a command.
     counts = Counter(stand_in.partition("-")[0] for stand_in in redactor.stand_ins.originals)
     database.add((), [Redaction(dict(sorted(counts.items())))])
     database.flush()

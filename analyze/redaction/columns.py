@@ -5,6 +5,7 @@ HARMLESS_NAMES = frozenset(
     """
     rule topic finding_id caused_by verdict severity confidence kind time_basis clock feed signal
     serial uuid part_number firmware vbios driver_version instance_id sha256 outcome stamp zone
+    traits
     """.split()  # noqa: SIM905
 )
 HARMLESS_COLUMNS = frozenset(
@@ -12,6 +13,7 @@ HARMLESS_COLUMNS = frozenset(
     case_info.analyzer_version case_info.rule_pack capture.kernel component.model
     conclusion.not_checked coverage.status coverage.command finding.state finding_note.heading
     source.status host_profile.profile host_profile.title site_mute.status
+    plan_step.step plan_step.findings
     """.split()  # noqa: SIM905
 )
 # A whole cell of these may be a name, even if it is an ordinary word.

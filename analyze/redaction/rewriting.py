@@ -75,11 +75,12 @@ def rewrite_case(database: Database, redactor: Redactor) -> None:
 
 
 def _tables(database: Database) -> Iterator[tuple[str, str, pa.Table]]:
-    public = {*pack.catalog_names(), "rule"}
+    # Catalogs and rules are public, and the plan is made again after the rewrite.
+    skipped = {*pack.catalog_names(), "rule", *(query.id for query in pack.queries("plan"))}
     for row in database.query(TEXT_COLUMNS):
         table = row["table_name"]
         names = [f'"{name}"' for name in row["names"] if not columns.is_harmless(table, name)]
-        if names and table not in public:
+        if names and table not in skipped:
             result = database.connection.sql(f'SELECT {", ".join(names)} FROM "{table}"')
             yield table, row["database_name"], result.to_arrow_table()
 

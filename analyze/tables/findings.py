@@ -126,3 +126,25 @@ class Conclusion(NamedTuple):
     headline: Annotated[str, "The verdict in words", IDENTIFYING]
     caveat: Annotated[str, "The rest of the headline: what was not checked", IDENTIFYING]
     not_checked: Annotated[list[str], "Topics with no evidence at all"]
+
+
+@table("plan_step", CAPTURE_KEY)
+class PlanStep(NamedTuple):
+    """A step of the plan that deals with the host's counted findings."""
+
+    position: Annotated[int, "Its place in the plan, from 1"]
+    step: Annotated[str, "Its name in remedy_step.tsv, such as drain, reset or rma"]
+    title: Annotated[str, "What to do", IDENTIFYING]
+    detail: Annotated[str | None, "How or why", IDENTIFYING]
+    commands: Annotated[list[str], "Commands for that, quoted for a shell", IDENTIFYING]
+    done: Annotated[str | None, "What shows that it is done; NULL if it is due", IDENTIFYING]
+    findings: Annotated[list[str], "The findings that call for it"]
+
+
+@table("fitness", CAPTURE_KEY)
+class Fitness(NamedTuple):
+    """Whether the host can take work, and what to do first."""
+
+    can_take_work: Annotated[bool | None, "NULL if the evidence cannot say"]
+    reason: Annotated[str, "Why", IDENTIFYING]
+    next_action: Annotated[str | None, "What the leading finding calls for", IDENTIFYING]

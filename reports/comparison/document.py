@@ -8,7 +8,7 @@ import json
 import duckdb
 
 from ..case_reader import CaseReader, Record, iso
-from ..text.findings_json import findings_document
+from ..text.findings_json import citations, versions, whole_headline
 
 SCHEMA = 1
 FITNESS = {
@@ -71,14 +71,12 @@ def render_comparison_json(document: Record) -> str:
 def comparison_document(connection: duckdb.DuckDBPyConnection) -> Record:
     rows = CaseReader(connection).rows
     captures = rows(CAPTURES)
-    own = {
-        row["step"]: findings_document(CaseReader(connection, row["capture_id"]))
-        for row in captures
-    }
     evidence = {
-        (step, finding["id"]): [{"capture": step, **cited} for cited in finding["evidence"]]
-        for step, document in own.items()
-        for finding in document["findings"]
+        (row["step"], finding["finding_id"]): [
+            {"capture": row["step"], **cited} for cited in citations(finding)
+        ]
+        for row in captures
+        for finding in CaseReader(connection, row["capture_id"]).findings
     }
     calls, outcomes, hosts, grounds = map(rows, (CALLS, OUTCOMES, HOSTS, GROUNDS))
     for call in calls:
@@ -97,8 +95,7 @@ def comparison_document(connection: duckdb.DuckDBPyConnection) -> Record:
     warnings = rows("SELECT text FROM compared_warning ORDER BY step, text")
     return {
         "schema": SCHEMA,
-        "generator": own[1]["generator"],
-        "rule_pack": own[1]["rule_pack"],
+        **versions(rows("FROM case_info")[0]),
         "fitness": hosts[0]["fitness"],
         "headline": _headline(hosts[0], calls),
         "warnings": [row["text"] for row in warnings],
@@ -109,7 +106,7 @@ def comparison_document(connection: duckdb.DuckDBPyConnection) -> Record:
                 "host": row["host"],
                 "captured_at": iso(row["taken_at"]),
                 "verdict": row["verdict"],
-                "headline": own[row["step"]]["headline"],
+                "headline": whole_headline(row),
             }
             for row in captures
         ],

@@ -5,7 +5,7 @@ import importlib
 from ..case_reader import CaseReader, Record
 from ..common.assets import loader_script, packed_plotly, template
 from ..common.ledger import ledger_document
-from ..common.plan import make_plan
+from ..common.plan import read_plan
 from ..common.timeline_story import timeline_story
 from .coverage_section import source_groups, topics
 from .event_choice import EventChoice
@@ -64,7 +64,7 @@ def _context(case: CaseReader) -> Record:
         "short": lambda path: path.removeprefix(top_folder),
         "case": case,
         "capture": case.capture,
-        "plan": case.cached(make_plan),
+        "plan": case.cached(read_plan),
         "story": case.cached(timeline_story),
         "ledger": case.cached(ledger_document),
         "rules": {rule["rule"]: rule for rule in case.rows(RULES)},

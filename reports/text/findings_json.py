@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ..case_reader import CaseReader, Record, iso
 from ..common.ledger import ledger_document
-from ..common.plan import make_plan
+from ..common.plan import read_plan
 from ..common.timeline_story import timeline_story
 
 SCHEMA = 1
@@ -40,18 +40,17 @@ def findings_document(case: CaseReader) -> Record:
 
 def _document(case: CaseReader) -> Record:
     capture, story = case.capture, case.cached(timeline_story)
-    plan, ledger = case.cached(make_plan), case.cached(ledger_document)
+    plan, ledger = case.cached(read_plan), case.cached(ledger_document)
     return {
         "schema": SCHEMA,
-        "generator": f"gpu-inquest {capture['analyzer_version']}",
-        "rule_pack": capture["rule_pack"],
+        **versions(capture),
         "verdict": capture["verdict"],
-        "headline": f"{capture['headline']} {capture['caveat']}".strip(),
+        "headline": whole_headline(capture),
         "not_checked": capture["not_checked"],
         "can_take_work": plan.can_take_work,
         "can_take_work_reason": plan.reason,
         "next_action": plan.next_action,
-        "plan": [step._asdict() for step in plan.steps],
+        "plan": plan.steps,
         "host": {
             "name": capture["host"],
             "collected_at": iso(capture["collected_at"]),
@@ -88,6 +87,17 @@ def _document(case: CaseReader) -> Record:
     }
 
 
+def versions(case_info: Record) -> Record:
+    return {
+        "generator": f"gpu-inquest {case_info['analyzer_version']}",
+        "rule_pack": case_info["rule_pack"],
+    }
+
+
+def whole_headline(capture: Record) -> str:
+    return f"{capture['headline']} {capture['caveat']}".strip()
+
+
 def _finding(finding: Record) -> Record:
     return {
         "id": finding["finding_id"],
@@ -96,16 +106,20 @@ def _finding(finding: Record) -> Record:
         **_period(finding),
         "workloads": [_pick(workload, "kind name basis") for workload in finding["workloads"]],
         "notes": [_pick(note, "heading text") for note in finding["notes"]],
-        "evidence": [
-            {
-                "source": cited["path"],
-                "line": cited["line"] if cited["pointer"] is None else None,
-                **({} if cited["pointer"] is None else {"pointer": cited["pointer"]}),
-                "text": cited["text"].strip(),
-            }
-            for cited in finding["evidence"]
-        ],
+        "evidence": citations(finding),
     }
+
+
+def citations(finding: Record) -> list[Record]:
+    return [
+        {
+            "source": cited["path"],
+            "line": cited["line"] if cited["pointer"] is None else None,
+            **({} if cited["pointer"] is None else {"pointer": cited["pointer"]}),
+            "text": cited["text"].strip(),
+        }
+        for cited in finding["evidence"]
+    ]
 
 
 def _place(place: Record) -> Record:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from ..case_reader import CaseReader
 from ..common.ledger import ledger_lines
-from ..common.plan import make_plan
+from ..common.plan import read_plan
 from ..common.timeline_story import timeline_story
 from .inert import inert
 
@@ -18,7 +18,7 @@ def render_summary(case: CaseReader, written: Mapping[str, object]) -> str:
     details = [("Note", capture["note"])] if capture["note"] else []
     if warning := case.cached(timeline_story).warning:
         details.append(("Logs", warning))
-    if action := case.cached(make_plan).next_action:
+    if action := case.cached(read_plan).next_action:
         details.append(("Next", action))
     others = [f"{f['verdict']}, {f['label']}: {f['summary']}" for f in case.other_actions]
     if len(others) > MOST_OTHER_ACTIONS:

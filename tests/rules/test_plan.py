@@ -3,7 +3,11 @@ import shlex
 import pytest
 
 from gpu_inquest import rules
+from gpu_inquest.analyze.case.stages import open_case
+from gpu_inquest.analyze.redaction import redact
+from gpu_inquest.reports.case_reader import CaseReader
 from gpu_inquest.reports.text.findings_json import findings_document
+from tests.support.batches import write_inputs
 from tests.support.pages import UUID, host_files, listing, node, pod, read_each, stamped, xid
 
 FAILED = listing(flag="Remapping Failure Occurred")
@@ -34,6 +38,10 @@ INPUTS = {
     "slurm idle": {"smi": listing(), "node": SLURM.format("IDLE+DRAIN")},
     "shell name": {"smi": listing(), "node": node("a'b; reboot $(id)")},
     "option name": {"smi": listing(), "node": node("--all")},
+    "braces": {"smi": listing(), "node": node("{gpu} {0}")},
+    "unseen": {"smi": listing(), "node": node("a\u202eb")},
+    "three GPUs": "".join(xid(bus, 119, bus=bus) for bus in (10, 30, 50)),
+    "four GPUs": "".join(xid(bus, 119, bus=bus) for bus in (10, 30, 50, 70)),
     "rented": {
         "smi": FAILED,
         "log": xid(0, 79),
@@ -111,6 +119,31 @@ def test_a_name_is_one_word_and_never_an_option(found):
     (command,) = steps(found["shell name"])["cordon"]["commands"]
     assert shlex.split(command) == ["kubectl", "cordon", "a'b; reboot $(id)"]
     assert steps(found["option name"])["cordon"]["commands"] == ["kubectl cordon NODE"]
+    assert steps(found["unseen"])["cordon"]["commands"] == ["kubectl cordon NODE"]
+    assert steps(found["braces"])["cordon"]["commands"] == ["kubectl cordon '{gpu} {0}'"]
+
+
+def test_redaction_replaces_the_node_and_none_of_our_words(tmp_path):
+    names = ["a'b; zq $(id)", "drain", "node", "kubernetes-node"]
+    inputs = write_inputs(tmp_path, [{"smi": FAILED, "node": node(name)} for name in names])
+    with open_case(inputs) as database:
+        plain = findings_document(CaseReader(database.connection, 1))["plan"]
+        redact(database)
+        redacted = [findings_document(CaseReader(database.connection, n)) for n in (1, 2, 3, 4)]
+        assert "zq" not in str(database.query("FROM plan_step"))
+    for document in redacted:
+        stand_in = steps(document)["cordon"]["commands"][0].removeprefix("kubectl cordon ")
+        assert stand_in.startswith("host-")
+        for before, after in zip(plain, document["plan"], strict=True):
+            commands = [c.replace(shlex.quote(names[0]), stand_in) for c in before["commands"]]
+            assert after == before | {"commands": commands}
+
+
+def test_one_step_serves_several_parts(found):
+    three, four = (steps(found[name])["reset"] for name in ("three GPUs", "four GPUs"))
+    assert three["title"] == "Reset GPU 0000:0a:00.0, GPU 0000:1e:00.0 and GPU 0000:32:00.0"
+    assert four["title"] == "Reset GPU 0000:0a:00.0, GPU 0000:1e:00.0 and 2 more"
+    assert (len(four["commands"]), four["findings"]) == (4, ["f1", "f2", "f3", "f4"])
 
 
 @pytest.mark.parametrize(
@@ -160,8 +193,17 @@ def test_a_slot_is_named_only_when_one_answer_fits(found, name, slot):
     assert (gpu["slot"], gpu["module_id"]) == (slot, None)
 
 
-def test_every_remedy_asks_for_steps_that_exist():
-    def words(catalog, column):
-        return set(" ".join(filter(None, rules.catalog(catalog)[column].to_pylist())).split())
+def words(catalog, column):
+    return set(" ".join(filter(None, rules.catalog(catalog)[column].to_pylist())).split())
 
+
+def test_every_remedy_asks_for_steps_that_exist():
     assert words("remedy", "wants") - {"effects"} == words("remedy_step", "wanted_by")
+
+
+def test_no_remedy_hangs_on_a_misspelt_word():
+    assert words("remedy", "verdicts") <= set(rules.VERDICTS)
+    assert words("remedy", "severities") <= set(rules.SEVERITIES)
+    assert words("remedy", "states") <= {"active", "recovered", "untested"}
+    assert words("remedy", "kinds") <= words("part_kind", "kind") | {"gpu", "host"}
+    assert words("remedy", "takes_work") == {"yes", "no", "unknown"}

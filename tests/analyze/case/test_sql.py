@@ -44,8 +44,8 @@ def printed(write, path, sql):
     return out.getvalue()
 
 
-def test_the_ten_worked_queries(saved):
-    counted, serials, lines, xids, effects, work, memory, narrow, drives, failed = (
+def test_the_worked_queries(saved):
+    counted, serials, lines, xids, effects, work, memory, narrow, drives, failed, plan = (
         answer(saved, sql) for sql in WORKED
     )
     assert counted[0] == ("replace", f"GPU 3 ({GPU_3})", "Row remapping has failed")
@@ -62,6 +62,7 @@ def test_the_ten_worked_queries(saved):
         ("SIMSDA0001", "ST8000NM-SIMULATED", True),
     ]
     assert any("lscpu" in path and outcome == "missing" for path, outcome, _ in failed)
+    assert plan[0] == (False, "cordon", ["kubectl cordon sim-demo"])
 
 
 def test_the_command_asks_a_bundle(demo_bundle):

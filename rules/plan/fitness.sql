@@ -1,0 +1,5 @@
+-- title = "Whether each host can take work. One no decides, then one unknown"
+SELECT DISTINCT ON (capture_id) capture_id, can_take_work, reason, next_action
+FROM fitness_ground
+LEFT JOIN next_action USING (capture_id)
+ORDER BY can_take_work IS NOT false, can_take_work IS NOT NULL, precedence

@@ -1,0 +1,26 @@
+-- title = "The findings that the plan acts on, each with the first row of remedy.tsv that fits it"
+WITH RECURSIVE reached AS (
+    SELECT capture_id, finding_id, finding_id AS root_id FROM finding WHERE counted
+    UNION ALL
+    SELECT effect.capture_id, effect.finding_id, root_id
+    FROM finding AS effect
+    JOIN reached ON reached.capture_id = effect.capture_id AND reached.finding_id = effect.caused_by
+), remedied AS (
+    SELECT DISTINCT ON (capture_id, finding_id)
+        capture_id, finding_id, root_id, rank, component, label, kind, verdict, state, last_at, action, commands,
+        coalesce(nullif(address, ''), uuid) AS gpu, string_split(wants, ' ') AS wants, takes_work, reason
+    FROM reached
+    JOIN finding USING (capture_id, finding_id)
+    JOIN component USING (capture_id, component)
+    JOIN remedy
+        ON (verdicts IS NULL OR verdict IN string_split(verdicts, ' '))
+        AND (severities IS NULL OR severity IN string_split(severities, ' '))
+        AND (states IS NULL OR state IN string_split(states, ' '))
+        AND (kinds IS NULL OR kind IN string_split(kinds, ' '))
+        AND (rules IS NULL OR len([pattern FOR pattern IN string_split(rules, ' ') IF rule GLOB pattern]) > 0)
+    WHERE counted OR verdict = 'reset'
+    ORDER BY remedy.position
+)
+-- Mending a cause does not reset the GPU that it brought down.
+FROM remedied
+QUALIFY finding_id = root_id OR bool_or(finding_id = root_id AND 'effects' IN wants) OVER (PARTITION BY capture_id, root_id)

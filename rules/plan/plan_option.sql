@@ -1,0 +1,27 @@
+-- title = "For each planned finding and each row of remedy_step.tsv: does the row fit, and what shows it done?"
+WITH chosen_profile AS (
+    SELECT capture_id, list(profile) AS traits FROM host_profile WHERE applied GROUP BY capture_id
+), subject AS (
+    SELECT
+        capture_id, finding_id, component, state, last_at, wants,
+        list_concat(platform.traits, chosen_profile.traits, part_place.traits) AS traits
+    FROM plan_finding
+    JOIN platform USING (capture_id)
+    LEFT JOIN chosen_profile USING (capture_id)
+    LEFT JOIN part_place USING (capture_id, component)
+    WHERE wants IS NOT NULL
+)
+SELECT DISTINCT ON (subject.capture_id, finding_id, variant)
+    subject.capture_id, finding_id, step, position AS variant,
+    wants && string_split(wanted_by, ' ')
+        AND (needs IS NULL OR traits @> string_split(needs, ' '))
+        AND (unless IS NULL OR NOT traits && string_split(unless, ' ')) AS fits,
+    coalesce(basis, if(state = 'untested' AND 'restart' IN string_split(done_by, ' '), 'The host has restarted since', NULL)) AS done
+FROM subject
+CROSS JOIN remedy_step
+LEFT JOIN remedy_proof AS proof
+    ON proof.capture_id = subject.capture_id
+    AND proof.component IN ('host', subject.component)
+    AND proof.kind IN string_split(done_by, ' ')
+    AND (done_at IS NULL OR last_at < done_at)
+ORDER BY proof.component, proof.kind, done_at, basis

@@ -1,0 +1,26 @@
+-- title = "Which variant of each step is offered, and which findings it serves"
+WITH offered AS (
+    -- A variant that only finished work calls for must not stand in for one that is still due.
+    SELECT DISTINCT ON (capture_id, step) capture_id, variant
+    FROM plan_option
+    WHERE fits
+    ORDER BY done IS NOT NULL, variant
+), served AS (
+    SELECT capture_id, step, finding_id, min(variant) AS own_variant FROM plan_option WHERE fits GROUP BY ALL
+), task AS (
+    SELECT
+        capture_id, variant, finding_id, label, gpu, done, plan_finding.commands AS own_commands,
+        if(detail = '{action}', action, detail) AS detail,
+        row_number() OVER (ORDER BY capture_id, variant, own_variant, rank) AS task_id
+    FROM plan_option
+    JOIN offered USING (capture_id, variant)
+    JOIN served USING (capture_id, step, finding_id)
+    JOIN plan_finding USING (capture_id, finding_id)
+    JOIN remedy_step ON position = variant
+)
+SELECT
+    *, min(task_id) OVER same_step AS step_id,
+    -- A step names the parts for which it is still due, or all of them once it is done.
+    done IS NULL OR bool_and(done IS NOT NULL) OVER same_step AS is_named
+FROM task
+WINDOW same_step AS (PARTITION BY capture_id, variant, detail)
