@@ -33,7 +33,7 @@ FROM ended
 UNION
 SELECT
     capture_id, node_key(outage.node), NULL, 'node ' || outage.node,
-    if(planned OR summary LIKE 'It is drained%', 'maintenance', 'failed'), gpus, epoch(since), NULL
+    if(planned OR drained, 'maintenance', 'failed'), gpus, epoch(since), NULL
 FROM node_outage AS outage
 JOIN (SELECT capture_id, node AS member, gpus FROM ledger_node) USING (capture_id)
 WHERE member = node_key(outage.node)

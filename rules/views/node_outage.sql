@@ -5,6 +5,7 @@
 -- priority = "0 if this listing has the operator's note, else 1; the lowest is cited first"
 -- since = "When it went out, UTC; NULL if unknown"
 -- planned = "It is only cordoned or in maintenance"
+-- drained = "Slurm has drained it, and it is not down"
 -- elsewhere = "The host under analysis is another node"
 -- summary = "Its state and note, as a finding words them"
 WITH
@@ -14,7 +15,7 @@ listed AS (
         capture_id, source_id, name, coalesce(lines[if(ready IS false, 'ready', 'cordoned')], line) AS line,
         ready IS NOT false AS planned, if(planned, NULL, ready_since) AS since,
         if(planned, 'It is cordoned', concat('It is not ready', ': ' || rtrim(left(message, 160), '.'))) AS words,
-        NULL AS note
+        NULL AS note, false AS drained
     FROM k8s_node
     WHERE ready IS false OR cordoned
     UNION ALL
@@ -27,7 +28,7 @@ listed AS (
             CASE WHEN planned THEN 'in maintenance' WHEN states && ['DOWN', 'FAIL'] THEN 'down'
                 WHEN states && ['DRAIN', 'INVALID_REG'] THEN 'drained' END,
             if('NOT_RESPONDING' IN states, 'not responding', NULL)), ''),
-        left(reason, 160)
+        left(reason, 160), NOT (planned OR states && ['DOWN', 'FAIL']) AND states && ['DRAIN', 'INVALID_REG']
     FROM slurm_node
     JOIN capture USING (capture_id)
     -- `sinfo -R` prints no state, and lists only nodes that are out. Power saving is no outage.
@@ -39,6 +40,7 @@ worded AS (
     SELECT
         capture_id, source_id, line, name, since, is_host, (note IS NULL)::INTEGER AS priority,
         bool_and(planned) OVER own AS planned,
+        arg_max(drained, (words IS NOT NULL, NOT listed.planned, length(words), words)) OVER own AS drained,
         NOT is_host AND capture_id IN (SELECT capture_id FROM cluster_node WHERE is_host) AS elsewhere,
         coalesce(arg_max(words, (NOT listed.planned, length(words), words)) OVER own, 'It is out of service') AS state,
         ', with the note "' || arg_max(note, (length(note), note)) OVER own || '"' AS remark
@@ -48,7 +50,7 @@ worded AS (
 )
 SELECT
     capture_id, 'node/' || min(name) OVER alike AS component, name AS node, source_id, line, priority, since,
-    planned, elsewhere,
+    planned, drained, elsewhere,
     concat(state, remark, ', like ' || nullif(count(DISTINCT name) OVER alike - 1, 0) || ' more') AS summary
 FROM worded
 WINDOW alike AS (PARTITION BY capture_id, is_host, state, remark)
