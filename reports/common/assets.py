@@ -6,10 +6,11 @@ import re
 from datetime import datetime
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import NamedTuple
 
-if TYPE_CHECKING:
-    import jinja2
+import jinja2
+from isal import igzip
+from plotly.offline import get_plotlyjs
 
 REPORTS = Path(__file__).parents[1]
 TEMPLATES = [REPORTS / name / "templates" for name in ("common", "host", "comparison", "fleet")]
@@ -17,35 +18,27 @@ LONGEST_TEXT = 2000
 # Control characters, and those that reverse the order in which text is drawn.
 UNSEEN = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
-# Compiled templates, and the packed Plotly. Another process may fill it.
-PREPARED: dict[str, Any] = {}
-
 
 class Script(NamedTuple):
     text: str
     digest: str  # Digests let the page run our two scripts and no other.
 
 
-def template(name: str) -> "jinja2.Template":
+def template(name: str) -> jinja2.Template:
     return _environment().get_template(name)
 
 
 def plotly_script() -> str:
     """What the file that `render_html` is given as `shared_script` must hold."""
-    from plotly.offline import get_plotlyjs
-
     return str(get_plotlyjs())
 
 
+@cache
 def packed_plotly() -> Script:
-    """Under half its plain size. The loader unpacks it."""
-    if "plotly" not in PREPARED:
-        from isal import igzip
-
-        plain = plotly_script().encode()
-        packed = base64.b64encode(igzip.compress(plain, compresslevel=2, mtime=0))
-        PREPARED["plotly"] = packed.decode(), _digest(plain)
-    return Script(*PREPARED["plotly"])
+    """Plotly in gzip and base64, at under half its size. `timeline.js` unpacks it."""
+    plain = plotly_script().encode()
+    packed = base64.b64encode(igzip.compress(plain, compresslevel=2, mtime=0))
+    return Script(packed.decode(), _digest(plain))
 
 
 def loader_script() -> Script:
@@ -53,28 +46,10 @@ def loader_script() -> Script:
     return Script(text, _digest(text.encode()))
 
 
-def prepare() -> None:
-    """Fill PREPARED with what a host's report needs."""
-    packed_plotly()
-    for name in _environment().list_templates(["html", "css"]):
-        if not name.startswith("comparison"):
-            template(name)
-
-
 @cache
-def _environment() -> "jinja2.Environment":
-    import jinja2
-
-    class Compiled(jinja2.BytecodeCache):
-        def load_bytecode(self, bucket: jinja2.bccache.Bucket) -> None:
-            bucket.bytecode_from_string(PREPARED.get(bucket.key, b""))
-
-        def dump_bytecode(self, bucket: jinja2.bccache.Bucket) -> None:
-            PREPARED[bucket.key] = bucket.bytecode_to_string()
-
+def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(TEMPLATES),
-        bytecode_cache=Compiled(),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,

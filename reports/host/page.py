@@ -1,7 +1,5 @@
 """One self-contained page that makes no request and reads the same with scripts off."""
 
-import importlib
-
 from ..case_reader import CaseReader, Record
 from ..common.assets import loader_script, packed_plotly, template
 from ..common.ledger import ledger_document
@@ -25,12 +23,6 @@ SELECT DISTINCT ON (namespace, name) * FROM k8s_pod WHERE capture_id = $capture 
 ORDER BY namespace, name, source_id, line
 """
 RULES = "FROM rule WHERE rule IN (SELECT rule FROM finding WHERE capture_id = $capture)"
-
-
-def load_libraries() -> None:
-    """Optional. It spares the first page some of its time."""
-    for name in ("jinja2", "..common.plan", "..common.timeline_story", "..common.ledger"):
-        importlib.import_module(name, __package__)
 
 
 def render_html(case: CaseReader, shared_script: str | None = None) -> str:
