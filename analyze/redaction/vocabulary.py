@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ... import rules as pack
 from ...bundle import probes
-from .. import parsers
+from .. import inputs, parsers
 
 # The same on every host, and what a vendor reads a log by. They are never replaced.
 PUBLIC = re.compile(
@@ -32,6 +32,14 @@ AMBIGUOUS = re.compile(
     re.IGNORECASE,
 )
 WORD = re.compile(r"[^\W_]+")
+COMMON_WORDS = Path(__file__).with_name("common_words.txt")
+COMMENT_LINE = re.compile(r"^#.*", re.MULTILINE)
+# The group is a string. What comes before it skips comments, docstrings and columns' descriptions.
+SQL_STRING = re.compile(r"--.*|'([^']*)'")
+PYTHON_STRING = re.compile(
+    r'(?m)#.*|^ *"""[\s\S]*?"""|Annotated\[[^"]*"[^"]*"'
+    r'|("""[\s\S]*?"""|"(?:\\.|[^"\\\n])*"|\'(?:\\.|[^\'\\\n])*\')'
+)
 PLAIN_IN_FILE_NAME = re.compile(
     r"[a-z]\d?|[\dtz]+|\d+[a-z]{1,4}|lib\w+|\w*(?:nvidia|cuda|linux|dmesg|xorg)\w*"
     r"|fieldd?iag|gnu|k8s"
@@ -40,11 +48,25 @@ PLAIN_IN_FILE_NAME = re.compile(
 
 @cache
 def own_text() -> str:
-    """All that we write and all that we look for, which covers the words that the tools print."""
-    rules, reading = Path(pack.__file__).parent, Path(parsers.__file__).parent
-    files = [*rules.glob("*/*.sql"), *rules.glob("catalogs/**/*.tsv"), *reading.rglob("*.py")]
-    files += [*reading.parent.glob("inputs/**/*.py"), *Path(probes.__file__).parent.glob("*.py")]
-    return "\n".join(file.read_text(encoding="utf-8") for file in files).lower()
+    """All that we write and all that we look for, which covers the words that the tools print.
+
+    Comments, descriptions and identifiers stay out: a word in here is no longer replaced wherever
+    it occurs, and rewording a comment must not cause that.
+    """
+    texts = [COMMENT_LINE.sub("", _read(COMMON_WORDS))]
+    for rule in (*pack.rules(), *pack.fleet_rules()):
+        texts.append(pack.split_header(_read(rule.path))[0])
+    for query in pack.all_queries():
+        texts += SQL_STRING.findall(query.sql)
+    texts += (COMMENT_LINE.sub("", _read(path)) for path in pack.PACK.glob("catalogs/**/*.tsv"))
+    for package in (probes, inputs, parsers):
+        for path in Path(package.__path__[0]).rglob("*.py"):
+            texts += PYTHON_STRING.findall(_read(path))
+    return "\n".join(texts).lower()
+
+
+def _read(path: Path) -> str:
+    return path.read_text(encoding="utf-8")
 
 
 @cache

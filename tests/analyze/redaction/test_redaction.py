@@ -5,6 +5,7 @@ import json
 import pkgutil
 import stat
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import duckdb
@@ -16,7 +17,7 @@ from gpu_inquest import analyze
 from gpu_inquest import rules as pack
 from gpu_inquest.analyze.case.stages import open_case
 from gpu_inquest.analyze.cli.private_map import write_map
-from gpu_inquest.analyze.redaction import redact
+from gpu_inquest.analyze.redaction import redact, vocabulary
 from gpu_inquest.analyze.redaction.columns import HARMLESS_COLUMNS, is_harmless
 from gpu_inquest.analyze.redaction.redactor import Redactor
 from gpu_inquest.analyze.redaction.rewriting import case_texts
@@ -299,6 +300,24 @@ def test_our_own_advice_stays():
     redactor = Redactor()
     texts = [text for rule in pack.rules() for text in (rule.action, *rule.commands)]
     assert {text: new for text in texts if (new := redactor.text(text)) != text} == {}
+
+
+def test_a_word_in_a_comment_or_description_does_not_become_ordinary(monkeypatch):
+    added = {
+        ".py": '''
+def f():
+    """It's "zqdocstring"."""
+    zqname: Annotated[str, "zqcolumn"] = "#zqpattern"  # It's "zqcomment".
+''',
+        ".tsv": "\n# zqcomment\nzqcell",
+    }
+    sql = "-- It's 'zqcomment'.\nSELECT '--zqsummary' AS zqname"
+    view = replace(pack.queries("views")[0], sql=sql, title="zqtitle", columns={"a": "zqcolumn"})
+    read = vocabulary._read
+    monkeypatch.setattr(vocabulary, "_read", lambda path: read(path) + added.get(path.suffix, ""))
+    monkeypatch.setattr(pack, "all_queries", lambda: [view])
+    words = set(vocabulary.WORD.findall(vocabulary.own_text.__wrapped__()))
+    assert {word for word in words if word.startswith("zq")} == {"zqpattern", "zqcell", "zqsummary"}
 
 
 def test_a_real_name_is_never_a_stand_in(tmp_path):
