@@ -11,11 +11,12 @@ import pyarrow as pa
 import stringzilla
 
 from ..base.linear_regex import linear
+from .encoding import UTF8, WIDE_TEXT, encoding_of, is_wide_text
 from .limits import Limits
 from .streams import CUT_SHORT, Stream
 
 CHUNK_BYTES = 4 << 20
-FEW_BYTES = 1 << 16
+SMALL_CHUNK_BYTES = 1 << 16
 QUOTED_CHARACTERS = 400
 SERIES_JSON = re.compile(rb'\}, ?"values?": ?\[\[?\d')
 
@@ -24,14 +25,9 @@ NOT_EVIDENCE = "it is an analyzer's output, not evidence"
 TERMINAL_CODE = re.compile(
     rb"\x1b(?:\[[0-9;:?]{0,40}[A-Za-z]|\][^\x07\x1b\n]{0,300}(?:\x07|\x1b\\)|\([AB0]|[=>])"
 )
-UNSEEN = {"\xa0".encode(): b" ", "\ufeff".encode(): b"", "\u200b".encode(): b""}
-# The little-endian mark of UTF-32 starts with that of UTF-16.
-BYTE_ORDER_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
+INVISIBLE = {"\xa0".encode(): b" ", "\ufeff".encode(): b"", "\u200b".encode(): b""}
+# The no-break space of Latin-1 and Windows code pages. In UTF-8, 0xA0 never follows ASCII.
+CODE_PAGE_SPACE = re.compile(rb"\xa0(?<![\x80-\xff].)")
 NOT_TEXT = {
     b"\xff\xd8\xff": "a JPEG image",
     b"\x89PNG": "a PNG image",
@@ -69,10 +65,10 @@ class Chunk:
     def lines(self) -> pa.Array:
         """The lines as Arrow strings; line numbers are `first_line` plus the index."""
         whole = stringzilla.Str(self.data)[: len(self.data) - self.data.endswith(b"\n")]
-        if len(whole) < FEW_BYTES:
+        if len(whole) < SMALL_CHUNK_BYTES:
             return pa.array(bytes(whole).split(b"\n"), pa.binary()).view(pa.string())
         lines = whole.split(b"\n")
-        # Asking for the tape lays the lines out as Arrow does.
+        # Reading `tape_address` makes StringZilla pack the lines in Arrow's string layout.
         text = pa.foreign_buffer(lines.tape_address, lines.tape_nbytes, lines)
         offsets = pa.foreign_buffer(lines.offsets_address, lines.offsets_nbytes, lines)
         return pa.Array.from_buffers(pa.string(), len(lines), [None, offsets, text])
@@ -83,19 +79,19 @@ class Chunk:
 
 
 class ChunkCopy:
-    """Chunks kept in a file as they pass, to be read again."""
+    """Saves chunks to a file while one parser streams them, so that another can read them."""
 
     def __init__(self, file: IO[bytes]) -> None:
         self._file = file
-        self._places: list[tuple[int, int]] = []
+        self._lines_and_sizes: list[tuple[int, int]] = []
 
     def add(self, chunk: Chunk) -> Chunk:
-        self._places.append((chunk.first_line, self._file.write(chunk.data)))
+        self._lines_and_sizes.append((chunk.first_line, self._file.write(chunk.data)))
         return chunk
 
     def __iter__(self) -> Iterator[Chunk]:
         self._file.seek(0)
-        return (Chunk(line, self._file.read(size)) for line, size in self._places)
+        return (Chunk(line, self._file.read(size)) for line, size in self._lines_and_sizes)
 
 
 def why_not_evidence(stream: Stream) -> str | None:
@@ -104,14 +100,17 @@ def why_not_evidence(stream: Stream) -> str | None:
         return "it is empty"
     if OUR_OUTPUT.search(head):
         return NOT_EVIDENCE
-    return next(
-        (f"it is {what}" for magic, what in NOT_TEXT.items() if head.startswith(magic)), None
-    )
+    for magic, what in NOT_TEXT.items():
+        if head.startswith(magic):
+            return f"it is {what}"
+    return WIDE_TEXT if is_wide_text(head) else None
 
 
 class TextReader:
     def __init__(self, path: str, stream: Stream, limits: Limits) -> None:
         self.ends_lines_with_cr = False
+        self.encoding_problem: str | None = None  # Why the text may have been misread.
+        self._has_nuls = False
         self._path = path
         self._stream = stream
         self._limits = limits
@@ -128,55 +127,54 @@ class TextReader:
                 longest = max(longest, *map(len, block.split(b"\n")))
             self._limits.check("line", longest, self._path)
             if end:
-                chunk = Chunk(line, _clean(b"".join((unfinished, memoryview(block)[:end]))))
+                data = b"".join((unfinished, memoryview(block)[:end]))
+                chunk = Chunk(line, self._clean(data, line))
                 line += chunk.newlines
                 yield chunk
                 unfinished.clear()
             unfinished += block[end:]
 
     def _utf8_blocks(self) -> Iterator[bytes]:
-        encoding = _wide_encoding(self._stream.peek(512))
-        decoder = codecs.getincrementaldecoder(encoding)("replace") if encoding else None
+        encoding = encoding_of(self._stream.peek(2))
+        decoder = codecs.getincrementaldecoder(encoding)("replace")
         is_first = True
-        while block := self._stream.read(CHUNK_BYTES):
-            block = (decoder.decode(block).encode() if decoder else block).replace(b"\0", b"")
+        while raw := self._stream.read(CHUNK_BYTES):
+            raw = raw if encoding == UTF8 else decoder.decode(raw).encode()
+            block = raw.replace(b"\0", b"")  # A crash leaves runs of them in a log.
+            self._has_nuls |= len(block) < len(raw)
             if is_first:
                 self.ends_lines_with_cr = block.find(b"\n", 0, -1) < 0 and b"\r" in block.rstrip()
                 is_first = False
             if self.ends_lines_with_cr:
                 block = block.replace(b"\r", b"\n")
-            is_open = not block.endswith(b"\n") and not self._stream.peek(1)
-            # A line that was cut may end in half a number, so it is left unfinished.
+            lacks_newline = not block.endswith(b"\n") and not self._stream.peek(1)
+            # The last line of a truncated file may end in half a number, so it is dropped.
             was_cut = self._stream.damage == CUT_SHORT and b"\n" in block
             # Ending the last line here keeps it in the same chunk as the lines before it.
-            yield block + b"\n" if is_open and not was_cut else block
+            yield block + b"\n" if lacks_newline and not was_cut else block
 
+    def _clean(self, data: bytes, first_line: int) -> bytes:
+        if not data.isascii():
+            if not _is_utf8(data):
+                self._check_bad_bytes(data, first_line)
+                data = data.decode("utf-8", "replace").encode()
+            for invisible, plain in INVISIBLE.items():
+                if stringzilla.contains(data, invisible):
+                    data = data.replace(invisible, plain)
+        if b"\x1b" in data:
+            data = TERMINAL_CODE.sub(b"", data)
+        return data.replace(b"\r", b"")
 
-def _wide_encoding(head: bytes) -> str | None:
-    for mark, encoding in BYTE_ORDER_MARKS.items():
-        if head.startswith(mark):
-            return encoding
-    if b"\0" not in head:
-        return None
-    # With no mark, UTF-16 shows as text in which every second byte is NUL.
-    even, odd = (head[start::2].count(0) / len(head) * 2 for start in (0, 1))
-    if min(even, odd) < 0.02 and max(even, odd) > 0.7:
-        return "utf-16-be" if even > odd else "utf-16-le"
-    return None
-
-
-def _clean(data: bytes) -> bytes:
-    if not data.isascii():
-        # A lone 0xA0 is the no-break space of Windows code pages, which may group digits.
-        if not _is_utf8(data):
-            text = data.decode("utf-8", "surrogateescape").replace("\udca0", " ")
-            data = text.encode("utf-8", "surrogateescape").decode("utf-8", "replace").encode()
-        for unseen, plain in UNSEEN.items():
-            if stringzilla.contains(data, unseen):
-                data = data.replace(unseen, plain)
-    if b"\x1b" in data:
-        data = TERMINAL_CODE.sub(b"", data)
-    return data.replace(b"\r", b"")
+    def _check_bad_bytes(self, data: bytes, first_line: int) -> None:
+        """A bad byte in place of a letter is harmless. In place of a space, 1 204 reads as 1."""
+        if self.encoding_problem or self._has_nuls:  # With NULs, it is binary data and no text.
+            return
+        if space := CODE_PAGE_SPACE.search(data):
+            line = first_line + data.count(b"\n", 0, space.start())
+            self.encoding_problem = (
+                f"line {line} has a no-break space that is not UTF-8, so it may be misread; "
+                "save the file as UTF-8"
+            )
 
 
 def _is_utf8(data: bytes) -> bool:

@@ -10,6 +10,7 @@ from functools import lru_cache
 
 from ..inputs import bug_report, commands, own_bundle, pastes
 from ..inputs.containers import Damage, Digest, Found, Link, Listing, Member, Unread
+from ..inputs.encoding import WIDE_TEXT
 from ..inputs.layouts.base import Role
 from ..inputs.limits import Limits
 from ..inputs.links import Links
@@ -94,7 +95,7 @@ class FileReader:
         if not role.expected:
             reason = reason or recognition.why_only_a_mention(member.path)
         if reason:
-            self._sources.add(source._replace(detail=reason))
+            self._sources.add(source._replace(detail=reason, damaged=reason == WIDE_TEXT))
             return
         start = self._sources.next_id
         text = TextReader(member.path, member.stream, self._limits)
@@ -103,6 +104,8 @@ class FileReader:
             first = next(chunks, Chunk(1, b""))
             paste = pastes.unwrap(first) if is_small and not role.expected else pastes.Paste(first)
             self._read_text(source, role, paste.chunk, chunks)
+        if text.encoding_problem:
+            self._sources.mark_misread(start, text.encoding_problem)
         line_end = "CR" if text.ends_lines_with_cr else "#012" if paste.recounted else None
         self._quotations.add(range(start, self._sources.next_id), line_end, paste.as_written)
 

@@ -79,6 +79,15 @@ class SourceList:
     def mark_damaged(self, path: str, reason: str) -> None:
         self._entries_of(path, status="partial")[0].mark_damaged(reason)
 
+    def mark_misread(self, start: int, reason: str) -> None:
+        """Mark one file, whose sources begin at `start`. Only evidence counts as damaged."""
+        entries = self.entries[start:]
+        first_by_host = {entry.names: entry for entry in reversed(entries) if entry.source.kind}
+        for entry in first_by_host.values():
+            entry.mark_damaged(reason)
+        if entries and not first_by_host:
+            entries[0].source = entries[0].source._replace(detail=reason)
+
     def finish(self) -> None:
         for manifest in self._manifests.values():
             self._apply(manifest)

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from ..base.errors import InquestError
 from ..inputs.containers import Damage, Digest, Member, Walker
+from ..inputs.encoding import encoding_of
 from ..inputs.limits import Budget, Limits
 from ..inputs.streams import Stream
 from ..inputs.text import TextReader, why_not_evidence
@@ -108,11 +109,11 @@ def read_extra(path: Path, limits: Limits) -> Attachment:
         content = path.read_bytes()
     except OSError as error:
         raise InquestError(f"--attach: cannot read {path}: {error.strerror}") from error
-    is_text = b"\0" not in content and not why_not_evidence(_stream(content))
     try:
-        content.decode()
+        is_text = "\0" not in content.decode(encoding_of(content))
     except UnicodeDecodeError:
         is_text = False
+    is_text = is_text and not why_not_evidence(_stream(content))
     text = _text(path.name, content, limits) if is_text else None
     return Attachment(WantedFile(path.name, None, -1), content, text)
 

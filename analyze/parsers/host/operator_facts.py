@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
 from ...base.errors import InquestError
+from ...inputs.encoding import read_text
 from ...tables.schema import IDENTIFYING, Row, table
 from ...tables.sources import ParseIssue
 from .. import parser
@@ -53,11 +54,9 @@ class _Mistake(Exception):
 def check(path: Path) -> None:
     """Refuse a facts file with any mistake, since a dropped fact could change the verdict."""
     try:
-        text = path.read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise InquestError(f"Cannot read the facts file {path}: {error.strerror}.") from error
-    except UnicodeDecodeError as error:
-        raise InquestError(f"The facts file {path} is not UTF-8 text.") from error
+        text = read_text(path).replace("\xa0", " ")  # As the parser will get it.
+    except InquestError as error:
+        raise InquestError(f"The facts file {path}: {error}.") from error
     for fact in _read(text, 1):
         if isinstance(fact, _Mistake):
             place = f", line {fact.line}" if fact.line else ""
@@ -66,7 +65,7 @@ def check(path: Path) -> None:
 
 @parser("operator_facts", HEADER)
 def operator_facts(document: Document) -> Iterator[Row]:
-    for fact in _read(document.text.removeprefix("\ufeff"), document.first_line):
+    for fact in _read(document.text, document.first_line):
         if isinstance(fact, _Mistake):
             yield ParseIssue(fact.line, str(fact), damaged=True)
         else:
@@ -75,14 +74,14 @@ def operator_facts(document: Document) -> Iterator[Row]:
 
 def _read(text: str, first_line: int) -> Iterator[OperatorFact | _Mistake]:
     try:
-        described = tomllib.loads(text)
+        tables = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         yield _Mistake(None, f"it is not valid TOML: {error}")
         return
-    if not described:
+    if not tables:
         yield _Mistake(None, f"it holds no facts; each starts with a heading: {_headings()}")
     headers = [token for token in TOKEN.finditer(text) if token[1]]
-    for kind, entries in described.items():
+    for kind, entries in tables.items():
         starts = [header.start() for header in headers if header[1] == kind]
         if kind not in RESULTS:
             yield _Mistake(None, _unknown("heading", kind, RESULTS))
@@ -98,6 +97,7 @@ def _read(text: str, first_line: int) -> Iterator[OperatorFact | _Mistake]:
 
 
 def _result_offset(text: str, entry: dict[str, Any]) -> int:
+    """How many lines below its heading the `result` stands, since a finding cites that line."""
     keys = (re.match(r"\s*[\"']?result[\"']?\s*=", line) for line in text.split("\n"))
     return next((offset for offset, key in enumerate(keys) if key), 0) if "result" in entry else 0
 
@@ -132,6 +132,7 @@ def _part(name: object) -> str:
 
 
 def _period(when: object) -> tuple[datetime, datetime, str]:
+    """The first and last moment that a date or time can mean, and whose clock it is."""
     try:
         if isinstance(when, str):
             is_day = len(when) <= len("2026-03-02")

@@ -21,7 +21,6 @@ FORMS = {
     "crlf-bom": lambda text: "\ufeff" + text.replace("\n", "\r\n"),
     "cr": lambda text: text.replace("\n", "\r"),
     "utf16": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
-    "utf16-no-bom": lambda text: text.encode("utf-16-be"),
     "nul-ansi": lambda text: each_line(text, "\0\0\x1b[1;32m{}\x1b[0m\x1b[K"),
     "prompt": lambda text: f"me@sim:~$ ./show-evidence\n{text.rstrip()}\nme@sim:~$ \n",
     "trailing-spaces": lambda text: each_line(text, "{}  "),

@@ -60,7 +60,7 @@ WRAPPINGS = {
     "zst": (zstd.compress(LOG[:40]) + zstd.compress(LOG[40:]), "input"),
     "crlf": (LOG.replace(b"\n", b"\r\n"), "input"),
     "utf16": (LOG.decode().encode("utf-16"), "input"),
-    "utf32": (LOG.decode().encode("utf-32"), "input"),
+    "utf16-be": (("\ufeff" + LOG.decode()).encode("utf-16-be"), "input"),
     "dirty": (
         b"\xef\xbb\xbf\0\0" + LOG.replace(b"NVRM", b"\x1b[31mNVRM\x1b[0m").replace(b"up", b"\xff"),
         "input",

@@ -28,7 +28,6 @@ INPUTS = {
     "cr": LOG.replace("\n", "\r"),
     "escaped": LOG.replace("\n", "#012"),
     "entities": html.escape(UNKNOWN_PID),
-    "utf16": ("[ 1.000000] Grüße\n" + LOG).encode("utf-16-be"),
     "no_such_command": "-bash: lspci: command not found\n",
     "denied": "$ dmesg\n\ndmesg: read kernel buffer failed: Operation not permitted\n",
     "error_and_answer": "cat: /var/log/messages: No such file or directory\n" + LOG,
@@ -74,10 +73,6 @@ def test_entities_are_read_as_characters_and_quoted_as_written(results):
 def test_entities_in_xml_are_left_to_its_parser():
     xml = pastes.Chunk(1, b"<name>a &lt; b</name>\n")
     assert pastes.unwrap(xml).chunk == xml
-
-
-def test_utf16_with_no_byte_order_mark(results):
-    assert cited(results["utf16"], "xid/fell_off_bus") == [("input", 3)]
 
 
 @pytest.mark.parametrize(

@@ -33,19 +33,20 @@ def test_a_mistake_is_named(text, message, tmp_path):
 
 
 def test_an_unreadable_file_is_named(tmp_path):
-    with pytest.raises(InquestError, match=r"absent\.toml: No such file"):
+    with pytest.raises(InquestError, match=r"absent\.toml: cannot be read \(No such file"):
         check(tmp_path / "absent.toml")
-    (tmp_path / "wide.toml").write_text(RESEAT, encoding="utf-16")
-    with pytest.raises(InquestError, match="not UTF-8"):
-        check(tmp_path / "wide.toml")
+    (tmp_path / "latin.toml").write_text(RESEAT + "note = 'M\xfcller'", encoding="latin-1")
+    with pytest.raises(InquestError, match="line 4: this is not UTF-8; save the file as UTF-8"):
+        check(tmp_path / "latin.toml")
 
 
-def test_a_windows_file_passes_until_it_has_a_mistake(tmp_path):
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_windows_file_passes_until_it_has_a_mistake(tmp_path, encoding):
     text = (SAMPLES / "operator-facts.toml").read_text()
     path = tmp_path / "facts.toml"
-    path.write_text(text, encoding="utf-8-sig", newline="\r\n")
+    path.write_text(text, encoding=encoding, newline="\r\n")
     check(path)
-    path.write_text(text.replace("FAIL", "maybe"), encoding="utf-8-sig", newline="\r\n")
+    path.write_text(text.replace("FAIL", "maybe"), encoding=encoding, newline="\r\n")
     with pytest.raises(InquestError, match="line 17"):
         check(path)
 
