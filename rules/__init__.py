@@ -15,11 +15,14 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.csv
 
+from .fold_format import Fold, Side, read_folds
+
 PACK = Path(__file__).parent
 SUPPORT_FOLDERS = (
     "catalogs",
     "views",
     "folds",
+    "ranking",
     "workloads",
     "notes",
     "timeline",
@@ -85,6 +88,13 @@ class View(Query):
 
 
 @dataclass(frozen=True, kw_only=True)
+class FoldSet(Query):
+    """A file of folds that are declared as data. It has thresholds, and no SQL."""
+
+    folds: list[Fold]
+
+
+@dataclass(frozen=True, kw_only=True)
 class Rule(Query):
     """See docs/writing-rules.md for what each field means."""
 
@@ -101,6 +111,7 @@ class Rule(Query):
     criterion: str | None = None
     exempt: str | None = None
     advice: bool = False
+    folds_under: list[str] = field(default_factory=list)
 
     @property
     def key(self) -> str:
@@ -109,6 +120,12 @@ class Rule(Query):
     @property
     def topic(self) -> str:
         return self.id.split("/")[0]
+
+    @property
+    def folds(self) -> list[Fold]:
+        effect, cause = Side(rule=[self.id]), Side(rule=self.folds_under)
+        fold = Fold(effect=effect, cause=cause, same=["part_or_host"], active_needs_active=True)
+        return [fold] if self.folds_under else []
 
     @property
     def test_path(self) -> Path:
@@ -141,9 +158,20 @@ def queries(folder: str) -> list[Query]:
     return [found[name] for name in TopologicalSorter(reads).static_order()]
 
 
+@cache
+def fold_sets() -> list[FoldSet]:
+    found = []
+    for path in sorted(PACK.glob("folds/*.toml")):
+        content = tomllib.loads(path.read_text(encoding="utf-8"))
+        folds = list(read_folds(content.pop("fold"), content.pop("groups", {})))
+        found.append(FoldSet(id=path.stem, path=path, sql="", folds=folds, **content))
+    return found
+
+
 def all_queries() -> list[Query]:
     folders = (*SUPPORT_FOLDERS, f"{FLEET}/views")
-    return [*rules(), *fleet_rules(), *(query for folder in folders for query in queries(folder))]
+    support = (query for folder in folders for query in queries(folder))
+    return [*rules(), *fleet_rules(), *support, *fold_sets()]
 
 
 @cache
@@ -156,7 +184,7 @@ def digest_of(pack: Path) -> str:
     whole = hashlib.sha256()
     for folder, subfolders, names in os.walk(pack):
         subfolders.sort()
-        endings = (".sql", ".toml") if folder.endswith("profiles") else (".sql", ".tsv")
+        endings = (".sql", ".toml" if folder.endswith(("profiles", "folds")) else ".tsv")
         for name in sorted(names):
             if name.endswith(endings):
                 whole.update(name.encode() + Path(folder, name).read_bytes())

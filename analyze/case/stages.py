@@ -7,12 +7,12 @@ from pathlib import Path
 from ... import rules as pack
 from ...bundle import __version__
 from ..base.settings import DEFAULTS, Settings
-from ..judge.catalogs import load_catalogs
 from ..judge.coverage import record_coverage
 from ..judge.engine import judge
 from ..judge.headline import conclude
 from ..judge.ledger_window import read_windows
 from ..judge.ledgers import keep_ledgers
+from ..judge.pack_tables import load_catalogs
 from ..judge.plan import make_plan
 from ..load.loader import part_by_host, read_inputs
 from ..site.policy import read_policy

@@ -12,6 +12,7 @@ import pyarrow as pa
 from ... import rules as pack
 from ..base.errors import InquestError
 from ..inputs import host_names
+from ..judge.pack_tables import MACROS
 from ..site.policy import Policy
 from ..store.connection import connect
 from ..store.database import Record
@@ -50,8 +51,7 @@ def open_fleet(
 
 def _connect(spill: str) -> Connection:
     connection = connect(spill, memory_limit=MEMORY_LIMIT, threads=2)
-    for name, order in (("verdict", pack.VERDICTS), ("severity", pack.SEVERITIES)):
-        connection.execute(f"CREATE MACRO {name}_rank(word) AS list_position({list(order)}, word)")
+    connection.execute(MACROS)
     return connection
 
 

@@ -13,7 +13,8 @@ from ..site.policy import Policy
 from ..store.database import Database
 from ..tables.findings import Finding, RuleRow
 from ..tables.schema import CAPTURE_KEY, table
-from .folding import Pair, fold, root_of
+from .declared_folds import declared_pairs
+from .folding import fold, root_of
 from .pack_runner import PackRunner
 
 HERE = Path(__file__).parent
@@ -26,14 +27,25 @@ HIT_TABLE = """
 CREATE TABLE scratch.hit (
     capture_id BIGINT NOT NULL, rule VARCHAR, component VARCHAR NOT NULL, summary VARCHAR NOT NULL,
     source_id BIGINT, line BIGINT, event_id BIGINT,
-    key VARCHAR DEFAULT '', priority BIGINT DEFAULT 0, confidence VARCHAR,
+    key VARCHAR DEFAULT '', priority BIGINT DEFAULT 0, confidence VARCHAR, tags VARCHAR[],
     state VARCHAR, first_at TIMESTAMP, last_at TIMESTAMP
 )
 """
 DRAFTS = """
-SELECT draft.*, departed, address, uuid, serial, gpu_index
+SELECT draft.*, kind, departed, address, uuid, serial, gpu_index
 FROM draft JOIN component USING (capture_id, component)
 """
+
+
+@table("rule_header", (), temporary=True)
+class RuleHeader(NamedTuple):
+    """What a draft takes from its rule."""
+
+    rule: Annotated[str, "Rule id"]
+    verdict: Annotated[str, "Its verdict"]
+    severity: Annotated[str, "Its severity"]
+    usual_confidence: Annotated[str, "Its confidence, unless a row gives another"]
+    advice: Annotated[bool, "Its findings never count"]
 
 
 @table("ranked_draft", CAPTURE_KEY, temporary=True)
@@ -48,7 +60,9 @@ def judge(database: Database, policy: Policy, *, may_skip: bool) -> list[pack.Ru
     """Fill the tables of findings, and return the rules as they ran."""
     own_rules = [policy.tuned(rule) for rule in policy.own_rules]
     rules = {rule.id: rule for rule in (*map(policy.tuned, pack.rules()), *own_rules)}
-    database.add((), map(_describe, rules.values()))
+    for rule in rules.values():
+        header = RuleHeader(rule.id, rule.verdict, rule.severity, rule.confidence, rule.advice)
+        database.add((), [header, _describe(rule)])
     policy.record(database)
     database.flush()
 
@@ -60,35 +74,21 @@ def judge(database: Database, policy: Policy, *, may_skip: bool) -> list[pack.Ru
     database.add((), [*policy.broken, *broken])
     database.run_script(HERE / "drafts.sql")
     runner.fill("folds", "fold_pair")
-    pairs = {(row["effect"], row["cause"]) for row in database.query("FROM fold_pair")}
-    _settle_findings(database, policy, pairs, rules)
+    _fold_and_rank(database, policy, rules)
     database.run_script(HERE / "citations.sql")
     for folder, target in ADDITIONS.items():
         runner.fill(folder, target)
     return [rule for rule in rules.values() if rule.id not in {row.rule for row in broken}]
 
 
-def _settle_findings(
-    database: Database, policy: Policy, pairs: set[Pair], rules: dict[str, pack.Rule]
-) -> None:
-    drafts = [
-        draft | {"severity": rules[draft["rule"]].severity, "advice": rules[draft["rule"]].advice}
-        for draft in database.query(DRAFTS)
-    ]
-    drafts.sort(key=_urgency)
+def _fold_and_rank(database: Database, policy: Policy, rules: dict[str, pack.Rule]) -> None:
+    by_id = {draft["draft_id"]: draft for draft in database.query(DRAFTS)}
+    (urgency,) = pack.queries("ranking")
+    drafts = [by_id[row["draft_id"]] for row in database.query(urgency.sql)]
+    pairs = {(row["effect"], row["cause"]) for row in database.query("FROM fold_pair")}
+    pairs.update(declared_pairs(drafts, [*map(policy.tuned, pack.fold_sets()), *rules.values()]))
     muted = mark_expected(database, drafts, policy.site, policy.profiles)
     _record(database, drafts, fold(drafts, pairs, muted), muted, rules)
-
-
-def _urgency(draft: Draft) -> tuple[Any, ...]:
-    return (
-        draft["verdict"] != "replace",
-        pack.SEVERITIES.index(draft["severity"]),
-        pack.VERDICTS.index(draft["verdict"]),
-        draft["rule"].startswith("trap/"),  # What is wrong now comes before what will be.
-        draft["state"] != "active",
-        draft["draft_id"],
-    )
 
 
 def _record(
@@ -120,10 +120,10 @@ def _record(
             component=draft["component"],
             verdict=rule.verdict,
             severity=rule.severity,
-            confidence=draft["confidence"] or rule.confidence,
+            confidence=draft["confidence"],
             summary=draft["summary"],
             action=rule.action,
-            commands=[_fill(command, draft) for command in rule.commands],
+            commands=[_with_part(command, draft) for command in rule.commands],
             state=draft["state"],
             caused_by=None if cause is None else f"f{ranks[cause]}",
             expected=expected(draft),
@@ -136,7 +136,7 @@ def _record(
     database.flush()
 
 
-def _fill(command: str, draft: Draft) -> str:
+def _with_part(command: str, draft: Draft) -> str:
     """Put the part's own name into a command. It came from the evidence, so it is quoted."""
     names = (draft["address"], draft["uuid"], draft["gpu_index"])
     gpu = next((str(name) for name in names if name is not None), "GPU_ID")

@@ -12,6 +12,7 @@ from typing import Annotated, Any, Literal, NamedTuple
 from pydantic import create_model
 
 from ... import rules as pack
+from ...rules.checks import mistakes_in
 from ..base.errors import InquestError
 from ..inputs.encoding import read_text
 from ..parsers import PARSERS
@@ -93,7 +94,11 @@ def read_rules(folder: Path) -> tuple[list[pack.Rule], list[BrokenRule]]:
             rules.append(_read_rule(rule_id, path))
         except InquestError as error:
             broken.append(BrokenRule(rule_id, str(error)))
-    return rules, broken
+    # A rule may fold under another of the site's, so this waits until all are read.
+    ids = {*(rule.id for rule in (*pack.rules(), *rules)), *(one.rule for one in broken)}
+    misnamed = {rule.id: problem for rule in rules for problem in mistakes_in(rule, ids)}
+    broken += [BrokenRule(name, f"folds_under: {problem}") for name, problem in misnamed.items()]
+    return [rule for rule in rules if rule.id not in misnamed], broken
 
 
 @cache

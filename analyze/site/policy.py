@@ -6,6 +6,8 @@ from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 from ... import rules as pack
+from ...rules.checks import pack_mistakes
+from ..base.errors import InquestError
 from ..base.settings import Settings
 from ..store.database import Database
 from ..tables.metrics import SiteProgress
@@ -57,6 +59,8 @@ class Policy:
 
 
 def read_policy(settings: Settings) -> Policy:
+    if mistakes := pack_mistakes():
+        raise InquestError(f"the rule pack has a mistake: {mistakes[0]}")
     check_profiles("--profile", settings.profiles)
     own_rules, broken = read_rules(settings.rules) if settings.rules else ([], [])
     site = Site()

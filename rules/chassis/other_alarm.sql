@@ -13,6 +13,7 @@
 -- references = ["IPMI 2.0 specification, section 42: Sensor and Event Code Tables"]
 SELECT
     capture_id, 'host' AS component, 'The BMC reports ' || text AS summary, event_id, source_id, line,
+    CASE WHEN text LIKE 'Chassis%' THEN ['chassis_sensor'] WHEN text LIKE 'Memory%' THEN ['memory_sensor'] END AS tags,
     -- The chassis' own sensor only repeats the others.
     if(text ILIKE 'chassis%', 1e9::BIGINT, 0) - position AS priority
 FROM bmc_fault

@@ -16,6 +16,7 @@
 SELECT
     capture_id, if(recovery_action = 'Reboot' AND min(component) OVER alike <> max(component) OVER alike, 'host', component) AS component,
     'The driver asks for this recovery action: ' || recovery_action AS summary,
+    if(ends_with(recovery_action, 'Reboot'), ['reboot'], NULL) AS tags,
     source_id, lines['recovery_action'] AS line
 FROM gpu_state
 WHERE recovery_action <> 'None'

@@ -10,12 +10,3 @@ JOIN draft_event AS own USING (draft_id, capture_id)
 JOIN follower USING (capture_id, event_id)
 JOIN draft_event AS cause ON (cause.capture_id, cause.event_id) = (own.capture_id, cause_event_id)
 WHERE effect.key IN (mark, mark || ' echo')
-UNION ALL
-SELECT effect.draft_id, cause.draft_id
-FROM draft AS effect
-JOIN draft AS cause USING (capture_id, component)
-WHERE cause.rule = 'xid/tested_since' AND effect.state = 'recovered' AND effect.rule <> cause.rule
-    OR effect.rule = 'xid/nvswitch_notice' AND cause.rule IN ('xid/nvswitch_fatal', 'xid/nvswitch_hot')
-    OR effect.rule = 'xid/repair_pending' AND cause.rule = 'memory/remap_pending'
-    OR effect.rule IN ('xid/repair_pending', 'xid/contained_error') AND cause.rule LIKE 'memory/%' AND cause.verdict = 'replace'
-    OR effect.rule = 'xid/contained_error' AND cause.rule IN ('memory/remap_pending', 'memory/uncorrectable_since_load')

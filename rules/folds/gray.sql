@@ -10,7 +10,7 @@ WITH lead AS (
     SELECT
         lead.draft_id AS lead_id, other.draft_id AS other_id, other.rule, cause, stalls,
         other.verdict IN ('replace', 'repair', 'reset', 'configuration') AS is_fault,
-        regexp_matches(other.rule, related) AND (
+        is_listed(other.rule, related) AND (
             lead.component IN (other.component, 'host') OR other.component = 'host'
             OR cause = 'network' AND other.component NOT LIKE 'port/%') AS is_related,
         epoch(other.first_at) - epoch(lead.first_at) AS later_s
@@ -30,9 +30,3 @@ SELECT other_id, lead_id
 FROM near
 WHERE is_related AND NOT is_fault AND cause NOT IN ('unknown', 'straggler') AND rule NOT LIKE 'xid/%'
     OR stalls AND rule IN ('job/collective_timeout', 'job/engine_stalled')
-UNION ALL
-SELECT effect.draft_id, cause.draft_id
-FROM draft AS effect
-JOIN draft AS cause USING (capture_id)
-WHERE effect.rule = 'gray/collective_slower' AND cause.state = 'active' AND cause.verdict IN ('replace', 'repair', 'reset')
-    AND regexp_matches(cause.rule, '^(nvlink/|network/(optic|port_(below|down|errors_growing))|pcie/link_(narrow|slow))')

@@ -2,7 +2,7 @@
 WITH symptom AS (
     SELECT *
     FROM draft
-    WHERE split_part(rule, '/', 1) IN ('xid', 'driver', 'pcie', 'dcgm', 'cause') AND verdict IN ('repair', 'reset', 'inconclusive')
+    WHERE is_listed(rule, 'xid/* driver/* pcie/* dcgm/* cause/*') AND verdict IN ('repair', 'reset', 'inconclusive')
         OR rule IN ('facts/fault_returned', 'xid/tested_since', 'xid/firmware_keeps_failing')
 ), bad_slot AS (
     -- The slot is the address that was named, or the one where the named card failed first.

@@ -1,4 +1,4 @@
--- title = "A pod or job that failed or waits folds under the fault that stopped it"
+-- title = "A pod or job that failed folds under the fault that stopped it"
 -- thresholds.within_s = 1800
 -- thresholds.clock_slack_s = 10
 WITH victim AS (
@@ -24,7 +24,7 @@ WITH victim AS (
     JOIN component AS part USING (capture_id, component)
     LEFT JOIN draft_event USING (capture_id, draft_id)
     LEFT JOIN (SELECT capture_id, event_id, first_at, last_at FROM event) AS event USING (capture_id, event_id)
-    WHERE NOT regexp_matches(rule, '^(job|scheduler|disk|clocks)/') AND (
+    WHERE NOT is_listed(rule, 'job/* scheduler/* disk/* clocks/*') AND (
         verdict IN ('replace', 'repair', 'reset') OR rule IN ('xid/application', 'xid/contained_error', 'upkeep/unexpected_reboot'))
 ), explained AS (
     SELECT held.draft_id AS effect, fault.draft_id AS cause, name
@@ -41,8 +41,10 @@ WITH victim AS (
     FROM held
     JOIN draft AS cause USING (capture_id)
     WHERE here AND regexp_matches(name, '^(nvidia-|gpu-feature-|dcgm-)') AND cause.state = 'active'
-        AND regexp_matches(rule,
-            '^(driver/(version|no_answer|init|gpu_unreachable|firmware|held_by|module_not|probe)|xid/(fell_off|gpu_halted|returns))')
+        AND rule IN (
+            'driver/version_mismatch', 'driver/no_answer', 'driver/init_failed', 'driver/gpu_unreachable',
+            'driver/firmware_missing', 'driver/gpu_held', 'driver/not_loaded', 'driver/probe_failed',
+            'xid/fell_off_bus', 'xid/gpu_halted', 'xid/returns_after_restart')
 )
 SELECT effect, cause
 FROM explained
@@ -57,17 +59,6 @@ JOIN draft AS cause USING (capture_id)
 JOIN draft_event ON draft_event.draft_id = cause.draft_id
 JOIN event_burst ON (event_burst.capture_id, event_burst.event_id) = (victim.capture_id, draft_event.event_id)
 JOIN source ON (source.capture_id, source.source_id) = (victim.capture_id, event_burst.source_id)
-WHERE regexp_matches(cause.rule, '^job/|^scheduler/runtime_setup') AND victim.state <> 'NODE_FAIL' AND (
+WHERE (cause.rule LIKE 'job/%' OR cause.rule = 'scheduler/runtime_setup') AND victim.state <> 'NODE_FAIL' AND (
     regexp_matches(path, '(^|[^A-Za-z0-9])' || regexp_escape(name) || '([^A-Za-z0-9]|$)')
     OR (SELECT count(DISTINCT component) FROM failed_work AS other WHERE other.capture_id = victim.capture_id) = 1)
-UNION
-SELECT effect.draft_id, cause.draft_id
-FROM draft AS effect
-JOIN draft AS cause USING (capture_id)
-WHERE effect.rule = 'scheduler/cannot_schedule' AND (
-        cause.rule = 'scheduler/gpu_missing' AND contains(effect.summary, 'too few free GPUs')
-        OR cause.rule = 'scheduler/node_down' AND contains(effect.summary, 'nodes cordoned or not ready'))
-    OR effect.rule = 'scheduler/allocated_idle' AND effect.component = cause.component
-        AND cause.verdict IN ('replace', 'repair', 'reset', 'inconclusive')
-    OR effect.rule IN ('scheduler/gpu_missing', 'scheduler/node_condition') AND cause.rule = 'scheduler/node_down'
-        AND effect.component = cause.component AND starts_with(cause.summary, 'It is not ready')

@@ -1,7 +1,10 @@
 -- title = "Errors in a job's log or the scheduler fold under the fault that explains them"
 -- thresholds.within_s = 3600
 -- thresholds.clock_slack_s = 120
-WITH here AS (
+WITH link AS (
+    SELECT * REPLACE (unnest(string_split(effect, ' ')) AS effect) FROM symptom_cause
+), here AS (
+    -- A listing of the cluster shows other nodes' findings too.
     SELECT draft.*, kind
     FROM draft
     JOIN component USING (capture_id, component)
@@ -10,8 +13,8 @@ WITH here AS (
 )
 SELECT DISTINCT effect.draft_id AS effect, cause.draft_id AS cause
 FROM here AS effect
-JOIN symptom_cause AS link ON regexp_matches(effect.rule, link.effect)
-JOIN here AS cause ON cause.capture_id = effect.capture_id AND regexp_matches(cause.rule, link.cause)
+JOIN link ON effect.rule GLOB link.effect
+JOIN here AS cause ON cause.capture_id = effect.capture_id AND is_listed(cause.rule, link.cause)
 WHERE cause.verdict IN string_split(verdicts, ' ')
     AND (effect.kind <> 'gpu' OR effect.component = cause.component)
     AND coalesce(epoch(cause.first_at) - epoch(effect.last_at) <= $clock_slack_s, true)

@@ -6,6 +6,6 @@ SELECT
 FROM finding
 JOIN operator_test AS test ON test.capture_id = finding.capture_id AND (
     test.component = finding.component
-    OR test.component = 'host' AND split_part(rule, '/', 1) IN ('xid', 'cause', 'facts')
+    OR test.component = 'host' AND is_listed(rule, 'xid/* cause/* facts/*')
     OR test.component IS NOT NULL AND rule = 'facts/stayed_with_slot')
 WHERE caused_by IS NULL AND verdict <> 'benign'

@@ -8,7 +8,7 @@ WITH placed AS (
     LEFT JOIN pci_function AS own USING (capture_id, component)
     LEFT JOIN (SELECT capture_id, address AS parent, slot FROM pci_function) AS port USING (capture_id, parent)
     WHERE counted
-        AND (verdict IN ('replace', 'repair') OR verdict = 'inconclusive' AND regexp_matches(rule, '^(pcie|driver)/'))
+        AND (verdict IN ('replace', 'repair') OR verdict = 'inconclusive' AND is_listed(rule, 'pcie/* driver/*'))
 )
 SELECT DISTINCT
     capture_id, finding_id, 'Where it sits' AS heading, 0 AS position,

@@ -17,12 +17,13 @@
 WITH explained AS (
     SELECT pod.*, (
         SELECT string_agg(words, '; ' ORDER BY position) FROM scheduler_reason
-        WHERE scheduler = 'kubernetes' AND regexp_matches(message, pattern)) AS causes
+        WHERE scheduler = 'kubernetes' AND regexp_matches(message, pattern)) AS causes,
+        (SELECT list(tag) FROM scheduler_reason WHERE tag IS NOT NULL AND regexp_matches(message, pattern)) AS tags
     FROM pod_trouble AS pod
     WHERE trouble = 'pending'
 )
 SELECT
-    capture_id, component, source_id, line, priority + if(causes IS NULL, 2, 0) AS priority,
+    capture_id, component, source_id, line, tags, priority + if(causes IS NULL, 2, 0) AS priority,
     if(causes IS NULL, 'possible', NULL) AS confidence,
     concat('It cannot be scheduled', coalesce(': ' || causes, ': ' || left(message, 160), ', and this listing does not say why'), siblings)
         AS summary

@@ -13,7 +13,9 @@
 --     "https://kubernetes.io/docs/reference/node/node-status/",
 --     "https://slurm.schedmd.com/sinfo.html",
 -- ]
-SELECT capture_id, component, source_id, line, priority, summary, since AS first_at, since AS last_at
+SELECT
+    capture_id, component, source_id, line, priority, summary, since AS first_at, since AS last_at,
+    if(not_ready, ['not_ready'], NULL) AS tags
 FROM node_outage
 WHERE NOT planned AND NOT elsewhere
 UNION ALL BY NAME

@@ -29,7 +29,7 @@ UNION ALL
 SELECT capture_id, 'host', 'The firmware recorded an uncorrected hardware error', event_id
 FROM firmware_error
 WHERE uncorrected
-UNION ALL
-SELECT capture_id, component, 'The board raised an error interrupt: ' || details[1], event_id
+UNION ALL BY NAME
+SELECT capture_id, component, 'The board raised an error interrupt: ' || details[1] AS summary, event_id, ['nmi'] AS tags
 FROM host_event
 WHERE kind = 'host_nmi'

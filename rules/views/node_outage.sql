@@ -6,6 +6,7 @@
 -- since = "When it went out, UTC; NULL if unknown"
 -- planned = "It is only cordoned or in maintenance"
 -- drained = "Slurm has drained it, and it is not down"
+-- not_ready = "Kubernetes shows it as not ready"
 -- elsewhere = "The host under analysis is another node"
 -- summary = "Its state and note, as a finding words them"
 WITH
@@ -15,7 +16,7 @@ listed AS (
         capture_id, source_id, name, coalesce(lines[if(ready IS false, 'ready', 'cordoned')], line) AS line,
         ready IS NOT false AS planned, if(planned, NULL, ready_since) AS since,
         if(planned, 'It is cordoned', concat('It is not ready', ': ' || rtrim(left(message, 160), '.'))) AS words,
-        NULL AS note, false AS drained
+        NULL AS note, false AS drained, ready IS false AS not_ready
     FROM k8s_node
     WHERE ready IS false OR cordoned
     UNION ALL
@@ -28,7 +29,7 @@ listed AS (
             CASE WHEN planned THEN 'in maintenance' WHEN states && ['DOWN', 'FAIL'] THEN 'down'
                 WHEN states && ['DRAIN', 'INVALID_REG'] THEN 'drained' END,
             if('NOT_RESPONDING' IN states, 'not responding', NULL)), ''),
-        left(reason, 160), NOT (planned OR states && ['DOWN', 'FAIL']) AND states && ['DRAIN', 'INVALID_REG']
+        left(reason, 160), NOT (planned OR states && ['DOWN', 'FAIL']) AND states && ['DRAIN', 'INVALID_REG'], false
     FROM slurm_node
     JOIN capture USING (capture_id)
     -- `sinfo -R` prints no state, and lists only nodes that are out. Power saving is no outage.
@@ -41,6 +42,7 @@ worded AS (
         capture_id, source_id, line, name, since, is_host, (note IS NULL)::INTEGER AS priority,
         bool_and(planned) OVER own AS planned,
         arg_max(drained, (words IS NOT NULL, NOT listed.planned, length(words), words)) OVER own AS drained,
+        bool_or(not_ready) OVER own AS not_ready,
         NOT is_host AND capture_id IN (SELECT capture_id FROM cluster_node WHERE is_host) AS elsewhere,
         coalesce(arg_max(words, (NOT listed.planned, length(words), words)) OVER own, 'It is out of service') AS state,
         ', with the note "' || arg_max(note, (length(note), note)) OVER own || '"' AS remark
@@ -50,7 +52,7 @@ worded AS (
 )
 SELECT
     capture_id, 'node/' || min(name) OVER alike AS component, name AS node, source_id, line, priority, since,
-    planned, drained, elsewhere,
+    planned, drained, not_ready, elsewhere,
     concat(state, remark, ', like ' || nullif(count(DISTINCT name) OVER alike - 1, 0) || ' more') AS summary
 FROM worded
 WINDOW alike AS (PARTITION BY capture_id, is_host, state, remark)

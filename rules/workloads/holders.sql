@@ -12,7 +12,7 @@ WITH fault AS (
     LEFT JOIN (SELECT capture_id, event_id, first_at, last_at FROM event) AS event USING (capture_id, event_id)
     WHERE if(of_gpu, verdict IN ('replace', 'repair', 'reset', 'software', 'inconclusive'),
         -- A fault of the host hits all that ran there, if it has a time.
-        finding.first_at IS NOT NULL AND NOT regexp_matches(rule, '^(job|scheduler|disk)/')
+        finding.first_at IS NOT NULL AND NOT is_listed(rule, 'job/* scheduler/* disk/*')
             AND (verdict IN ('replace', 'repair', 'reset') OR rule = 'upkeep/unexpected_reboot'))
 ), ending AS (
     SELECT capture_id, 'pod' AS kind, namespace, name, failed_at AS happened_at, 'exited with code ' || exit_code AS how FROM pod_state

@@ -1,0 +1,12 @@
+-- title = "The order of the findings. The first that counts is the headline"
+SELECT draft_id
+FROM draft
+ORDER BY
+    verdict <> 'replace', severity_rank(severity), verdict_rank(verdict),
+    -- What is wrong now comes before what will be wrong after a reboot.
+    rule LIKE 'trap/%',
+    state <> 'active',
+    confidence_rank(confidence),
+    -- Then the earlier cause. Events are numbered in order, even where no clock dates them.
+    first_at NULLS LAST, list_min(event_ids) NULLS LAST,
+    draft_id
