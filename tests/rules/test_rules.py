@@ -1,4 +1,3 @@
-import dataclasses
 import re
 
 import pytest
@@ -24,9 +23,9 @@ def test_case(case, problems):
 def test_the_runner_notices_a_wrong_expectation():
     firing = next(case for case in CASES if case.id == "xid/fell_off_bus:xid_79")
     wrong = [
-        dataclasses.replace(firing, name="status", status="clear"),
-        dataclasses.replace(firing, name="count", findings=[]),
-        dataclasses.replace(firing, name="part", findings=[{"component": "0000:ff:00.0"}]),
+        firing.model_copy(update={"name": "status", "status": "clear"}),
+        firing.model_copy(update={"name": "count", "findings": []}),
+        firing.model_copy(update={"name": "part", "findings": [{"component": "0000:ff:00.0"}]}),
     ]
     assert [len(found) for found in run_cases([firing, *wrong]).values()] == [0, 1, 1, 1]
 
