@@ -51,6 +51,7 @@ classified AS (
     LEFT JOIN nearby USING (capture_id, event_id)
     LEFT JOIN xid USING (code)
     LEFT JOIN xid AS previous ON previous.code = previous_code
+    WHERE NOT withdrawn
 ),
 -- How grave is it, and how is it worded?
 fault AS (
@@ -101,33 +102,37 @@ episode_member AS (
         max(if(starts_episode, event_id, NULL)) OVER (PARTITION BY capture_id, component, boot ORDER BY event_id) AS episode
     FROM episode_start
 ),
--- Which family is it of, given the rest of its episode?
+-- What holds for each episode as a whole?
+whole_episode AS (
+    SELECT
+        capture_id, episode,
+        -- An error, its repair and its containment are one memory fault.
+        bool_or(own_family = 'memory') OR bool_or(code = 63) AND bool_or(code = 94) AS memory_episode,
+        -- The driver prints a dead GPU's UUID at each failed start too, and that is no restart.
+        bool_or(restarted) AND NOT bool_or(own_family = 'init') AS after_restart
+    FROM episode_member
+    GROUP BY capture_id, episode
+),
+-- Which family is each fault of, given its episode?
 final_family AS (
     SELECT
-        capture_id, event_id, episode, weight,
-        -- An error, its repair and its containment are one memory fault.
-        bool_or(own_family = 'memory') OVER whole OR bool_or(code = 63) OVER whole AND bool_or(code = 94) OVER whole
-            AS memory_episode,
-        -- The driver prints a dead GPU's UUID at each failed start too, and that is no restart.
-        bool_or(restarted) OVER whole AND NOT bool_or(own_family = 'init') OVER whole AS after_restart,
+        capture_id, event_id, episode, weight, after_restart,
         CASE
             WHEN (own_family = 'self_repair' OR code = 94) AND memory_episode THEN 'memory'
             WHEN own_family = 'self_repair' AND reset_since THEN 'notice'
             ELSE own_family
         END AS family
     FROM episode_member
-    WINDOW whole AS (PARTITION BY capture_id, episode)
+    JOIN whole_episode USING (capture_id, episode)
 ),
--- Which event caused the episode? The gravest, whatever the order of the lines.
+-- Which event caused each episode? The gravest, whatever the order of the lines.
 episode_cause AS (
-    SELECT
-        capture_id, event_id, family, after_restart,
-        min({'mild': family = 'notice', 'weight': weight, 'id': event_id, 'family': family})
-            OVER (PARTITION BY capture_id, episode) AS cause
+    SELECT capture_id, episode, min({'mild': family = 'notice', 'weight': weight, 'id': event_id, 'family': family}) AS cause
     FROM final_family
+    GROUP BY capture_id, episode
 )
 SELECT
-    capture_id, component, event_id, kind, code, effective_code, title, boot, details, family, weight, escalates,
+    capture_id, component, event_id, kind, code, effective_code, title, boot, details, family, fault.weight, escalates,
     first_at, last_at, first_tick, uptime_s, after_restart, reset_since, injected, blames_others,
     cause.id AS lead_event_id, cause.family AS lead_family,
     CASE
@@ -139,4 +144,5 @@ SELECT
         ELSE ''
     END AS effect_of
 FROM fault
-JOIN episode_cause USING (capture_id, event_id)
+JOIN final_family USING (capture_id, event_id)
+JOIN episode_cause USING (capture_id, episode)

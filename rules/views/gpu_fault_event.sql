@@ -8,6 +8,7 @@
 -- previous_code = "The Xid that its lines name as the previous one"
 -- only_trace = "It is an Xid 45, and the previous Xid that it names is not in the log"
 -- all_clear_tick = "When the GPU last said in this boot, by Xid 154, that it needs no recovery action"
+-- withdrawn = "It is no fault: a request for recovery up to that all-clear, or power smoothing that came back on"
 -- reset_since = "A later boot, or that all-clear, follows it"
 -- after_start = "It is the first Xid since the driver started the GPU"
 -- needs_reset = "For an NVLink Xid that could be decoded, some link needs a reset"
@@ -58,16 +59,13 @@ SELECT
     logged.*, all_clear_tick, needs_reset, injected, blames_others, meaning,
     coalesce(after_start, false) AS after_start,
     NOT latest OR coalesce(all_clear_tick > last_tick, false) AS reset_since,
-    code = 45 AND NOT list_contains(codes_in_boot, previous_code) AS only_trace
+    code = 45 AND NOT list_contains(codes_in_boot, previous_code) AS only_trace,
+    coalesce(
+        code = 154 AND event_id <= all_clear_id
+        OR code = 162 OR code = 163 AND smoothing_on IS NOT NULL AND smoothing_on > (last_tick, event_id),
+        false) AS withdrawn
 FROM logged
 JOIN same_boot USING (capture_id, component, boot)
 JOIN boot USING (capture_id, boot)
 LEFT JOIN all_links USING (capture_id, event_id)
 LEFT JOIN first_since_start USING (capture_id, event_id)
--- A request for recovery that was withdrawn is no fault, nor is power smoothing that came back on.
-WHERE CASE code
-    WHEN 154 THEN (event_id <= all_clear_id) IS NOT true
-    WHEN 162 THEN false
-    WHEN 163 THEN (smoothing_on IS NOT NULL AND smoothing_on > (last_tick, event_id)) IS NOT true
-    ELSE true
-END

@@ -63,7 +63,7 @@ heat AS (
             AS slowed_by_heat
     FROM reading
 ),
--- Which conditions hold in it? Each column after the first line is one, and NULL means unknown.
+-- Which conditions hold in it? Each named column is a condition, and NULL means unknown.
 condition_flags AS (
     SELECT
         capture_id, component, feed, nth, clock, sampled_at, busy, temp_c, stands_for,
