@@ -11,10 +11,10 @@ import zlib
 from typing import Any, Collection, Dict, Iterable, List, NamedTuple
 
 GZIP_HEADER = b"\x1f\x8b\x08\0\0\0\0\0\0\x03"
-NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+DISK_FULL_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
-class NoRoom(OSError):
+class DiskFull(OSError):
     """The member did not fit, and the bundle is as it was before."""
 
 
@@ -27,7 +27,7 @@ class _Mark(NamedTuple):
 
 
 class BundleWriter:
-    """Deflates each member apart within one gzip stream, so that the last can be taken back."""
+    """Deflates each member apart within one gzip stream, so that the last can be removed."""
 
     def __init__(self, descriptor: int, folder: str, can_rewind: bool) -> None:
         self._descriptor = descriptor
@@ -46,10 +46,10 @@ class BundleWriter:
         try:
             self._deflate([member.tobuf(tarfile.PAX_FORMAT, "utf-8"), *blocks, padding], last)
         except OSError as error:
-            if not self._can_rewind or error.errno not in NO_ROOM:
+            if not self._can_rewind or error.errno not in DISK_FULL_ERRORS:
                 raise
             self._rewind()
-            raise NoRoom(error.errno, error.strerror) from error
+            raise DiskFull(error.errno, error.strerror) from error
         self.names.append(name)
         digest = hashlib.sha256()
         for block in blocks:
@@ -59,7 +59,7 @@ class BundleWriter:
     def add_json(self, name: str, document: Dict[str, Any], last: bool = False) -> None:
         self.add(name, [json.dumps(document, indent=2).encode() + b"\n"], last)
 
-    def take_back(self) -> str:
+    def remove_last(self) -> str:
         """Remove the last member to make room, and return its name."""
         self._marks.pop()
         self._rewind()

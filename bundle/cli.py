@@ -64,7 +64,7 @@ def _collect(output: str, folder: str, options: Options) -> int:
         if signal.getsignal(number) != signal.SIG_IGN:  # As under nohup.
             signal.signal(number, interrupt)
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-    # Linux derives the I/O priority from this too.
+    # Linux derives the I/O priority from the niceness too.
     os.nice(max(0, NICENESS - os.nice(0)))
     to_file = output != "-"
     descriptor = _create(output) if to_file else sys.stdout.fileno()
@@ -86,7 +86,7 @@ def _conclude(recorder: Recorder, interrupted: bool) -> int:
     _say("\n".join(summary.closing_table(recorder.entries)))
     records = [entry.record for entry in recorder.entries]
     has_report = any(r.kind == "bug_report" and r.outcome == manifest.OK for r in records)
-    if recorder.crash_dump_waits and not has_report:
+    if recorder.has_crash_dump and not has_report:
         _say(summary.CRASH_DUMP_ADVICE)
     left_out = sum(record.detail == NO_ROOM for record in records)
     if left_out:
@@ -104,7 +104,7 @@ def _create(output: str) -> int:
         try:
             os.fchown(descriptor, int(os.environ["SUDO_UID"]), -1)
         except OSError as error:
-            _say("collect: the bundle stays root's: {}".format(error.strerror))
+            _say("collect: the bundle stays owned by root: {}".format(error.strerror))
     return descriptor
 
 

@@ -29,7 +29,7 @@ class Capture(NamedTuple):
     output: Optional[Output] = None
 
 
-class _Progress:
+class _LaneProgress:
     """How far one lane has come."""
 
     def __init__(self, lane: Lane, absent: Set[Tuple[str, str]]) -> None:
@@ -37,7 +37,7 @@ class _Progress:
         self.group = lane.group
         self.follows_first = lane.follows_first
         self.waiting: Deque[Probe] = deque(lane.probes)
-        self.run: Optional[Run] = None  # Of the first that is waiting.
+        self.run: Optional[Run] = None  # The run of waiting[0].
         self.held: Deque[Capture] = deque()
 
     @property
@@ -56,7 +56,7 @@ class Collector:
     def run(self, stages: Sequence[Stage]) -> None:
         absent: Set[Tuple[str, str]] = set()  # Programs that are not installed, and their kinds.
         for stage in stages:
-            lanes = [_Progress(lane, absent) for lane in stage]
+            lanes = [_LaneProgress(lane, absent) for lane in stage]
             try:
                 self._run_lanes(list(lanes))
             finally:
@@ -66,7 +66,7 @@ class Collector:
             absent.update(*(lane.absent for lane in lanes))
             reap()
 
-    def _run_lanes(self, lanes: List[_Progress]) -> None:
+    def _run_lanes(self, lanes: List[_LaneProgress]) -> None:
         first = lanes[0]
         while lanes:
             for lane in lanes:
@@ -80,7 +80,7 @@ class Collector:
                 stopwatch = time.monotonic()
                 self._keep(lanes[0].held.popleft())  # A slow link may make this take minutes.
                 for run in runs:
-                    run.excuse(time.monotonic() - stopwatch)
+                    run.extend_deadline(time.monotonic() - stopwatch)
             if not lanes[0].waiting:
                 del lanes[0]
                 continue
@@ -89,7 +89,7 @@ class Collector:
             for lane in lanes:
                 self._advance(lane, ready)
 
-    def _start_next(self, lane: _Progress) -> None:
+    def _start_next(self, lane: _LaneProgress) -> None:
         while lane.waiting and not lane.run and lane.held_bytes < MAX_HELD_BYTES:
             reason = self._reason_to_skip(lane.waiting[0], lane.absent)
             if reason is None:
@@ -103,7 +103,7 @@ class Collector:
     def _reason_to_skip(self, probe: Probe, absent: Set[Tuple[str, str]]) -> Optional[str]:
         program = probe.source.words()[0]
         if (program, probe.kind) in absent:
-            return UNNEEDED  # The manifest says so once.
+            return UNNEEDED  # The manifest already says that the program is not installed.
         if self.interrupted:
             return INTERRUPTED
         if any(program == name for name, _ in absent):
@@ -111,9 +111,9 @@ class Collector:
         for call in probe.calls:
             if call in self._hung:
                 return "`{}` hung".format(self._hung[call])
-        return probe.refusal(self._answers) if probe.refusal else None
+        return probe.skip_reason(self._answers) if probe.skip_reason else None
 
-    def _advance(self, lane: _Progress, ready: List[int]) -> None:
+    def _advance(self, lane: _LaneProgress, ready: List[int]) -> None:
         run = lane.run
         if run and not run.result:
             run.advance(ready)
@@ -132,8 +132,8 @@ class Collector:
         self._answers[probe.name] = answer if probe.remember else answer._replace(text="")
         if probe.follow_up:
             lane.waiting.extendleft(reversed(probe.follow_up.probes(answer)))
-        if not (probe.only_leads and answer.ok):
-            output = None if probe.only_leads else run.output
+        if not (probe.lookup_only and answer.ok):
+            output = None if probe.lookup_only else run.output
             lane.held.append(
                 Capture(lane.group, probe, result, run.started, run.duration_s, output)
             )

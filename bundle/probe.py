@@ -7,12 +7,12 @@ from .sources import Source
 
 # The kind of output that is kept for people, and from which no rule reads.
 CONTEXT = "context"
-# A refusal that leaves no record, since another probe has done the job.
+# A reason to skip a probe that leaves no record, since another probe has done the job.
 UNNEEDED = "not needed"
 
 
 class Answer(NamedTuple):
-    """What a probe gave, for those that depend on it."""
+    """A probe's result and output, for the probes that depend on it."""
 
     result: Result
     text: str  # Empty unless the probe has a follow-up, or is to be remembered.
@@ -39,7 +39,7 @@ class Probe(NamedTuple):
     source: Source
     quick: bool = False  # Instant on a healthy host.
     root: bool = False  # Only root gets all of it.
-    calls: Sequence[str] = ()  # Skipped once any of these has hung; a hang is charged to the last.
+    calls: Sequence[str] = ()  # What it relies on. Skipped once one hangs; a hang blames the last.
     log: bool = False  # At the size cap its newest part is kept, not its start.
     large: bool = False  # Like a log, it gets the whole size cap.
     max_lines: Optional[int] = None  # The cap that the command itself applies.
@@ -47,10 +47,10 @@ class Probe(NamedTuple):
     limit_s: Optional[float] = None  # A shorter limit than --timeout.
     subject: Optional[str] = None
     boots_ago: Optional[int] = None
-    only_leads: bool = False  # Recorded only if it fails.
+    lookup_only: bool = False  # It only feeds its follow-up, and is recorded only if it fails.
     follow_up: Optional[FollowUp] = None
-    remember: bool = False  # A later probe's `refusal` reads its answer.
-    refusal: Optional[Callable[[Answers], Optional[str]]] = None  # Why it must not run now.
+    remember: bool = False  # A later probe's `skip_reason` reads its answer.
+    skip_reason: Optional[Callable[[Answers], Optional[str]]] = None  # Why it must not run now.
 
 
 ProbeList = List[Probe]

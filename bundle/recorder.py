@@ -3,7 +3,7 @@
 from typing import Dict, List, NamedTuple
 
 from . import __version__, manifest
-from .archive import BundleWriter, NoRoom
+from .archive import BundleWriter, DiskFull
 from .collector import Capture
 from .host import describe_host
 from .manifest import ProbeRecord
@@ -22,7 +22,7 @@ class Entry(NamedTuple):
 
 class Recorder:
     def __init__(self, writer: BundleWriter, options: Options) -> None:
-        self.crash_dump_waits = False
+        self.has_crash_dump = False
         self._writer = writer
         self._entries: Dict[str, Entry] = {}
         self._header = {
@@ -56,25 +56,25 @@ class Recorder:
         )
         if output and output.size:
             if probe.boots_ago == 0 or "this-boot" in name:
-                self.crash_dump_waits |= any(CRASH_DUMP in block for block in output.blocks)
+                self.has_crash_dump |= any(CRASH_DUMP in block for block in output.blocks)
             try:
                 sha256 = self._writer.add(name, output.blocks)
                 record = record._replace(path=name, size=output.size, sha256=sha256)
-            except NoRoom:
+            except DiskFull:
                 record = _left_out(record)
         self._entries[name] = Entry(capture.group, probe.root, record)
 
     def finish(self) -> None:
-        """On a full disk, the last captures give way to the manifest."""
+        """Write the manifest. On a full disk, remove the last captures until it fits."""
         while True:
             document = dict(self._header, probes=[e.record._asdict() for e in self.entries])
             try:
                 self._writer.add_json(manifest.MANIFEST_NAME, document, last=True)
                 return
-            except NoRoom:
+            except DiskFull:
                 if self._writer.names == [manifest.HEADER_NAME]:
                     raise
-                entry = self._entries[self._writer.take_back()]
+                entry = self._entries[self._writer.remove_last()]
                 self._entries[entry.record.name] = entry._replace(record=_left_out(entry.record))
 
 

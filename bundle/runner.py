@@ -19,7 +19,7 @@ from .probe import Probe
 from .sources import BLOCK_BYTES
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
-# Of the size cap, for outputs that are never long. Several are in memory at once.
+# Outputs that are never long get a quarter of the size cap, since several are in memory at once.
 SMALL_SHARE = 4
 # A log is read on past the cap to reach its newest part, but not for ever.
 ENDLESS_MULTIPLE = 32
@@ -35,7 +35,7 @@ class Run:
         self._probe = probe
         self._stopwatch = time.monotonic()
         self._limit_s = min(options.timeout_s, probe.limit_s or options.timeout_s) + probe.extra_s
-        self._excused_s = 0.0
+        self._extension_s = 0.0
         self._report = b""
         data, report = os.pipe(), os.pipe()
         self.pipes: List[int] = [data[0], report[0]]
@@ -57,9 +57,9 @@ class Run:
     def duration_s(self) -> float:
         return time.monotonic() - self._stopwatch
 
-    def excuse(self, seconds: float) -> None:
-        """Time in which nobody read its output is no sign of a hang."""
-        self._excused_s += seconds
+    def extend_deadline(self, seconds: float) -> None:
+        """Allow for time in which nobody read the probe's output, which is no sign of a hang."""
+        self._extension_s += seconds
 
     def advance(self, ready: List[int]) -> None:
         """Read from those of its pipes that are ready, and set `result` if it is over."""
@@ -78,7 +78,7 @@ class Run:
             self.result = self._reported()
         elif output.seen > output.max_bytes * (ENDLESS_MULTIPLE if self._probe.log else 1):
             self.stop(Result(manifest.TRUNCATED, "stopped after {} bytes".format(output.seen)))
-        elif self.duration_s > self._limit_s + self._excused_s:
+        elif self.duration_s > self._limit_s + self._extension_s:
             outcome = manifest.TRUNCATED if output.was_cut else manifest.TIMEOUT
             state = "unfinished after" if output.size else "no answer in"
             self.stop(Result(outcome, "{} {:g} s".format(state, self._limit_s)))
@@ -119,7 +119,7 @@ class Run:
 
 
 def reap() -> None:
-    """Bury the children that have ended. Call it only when no run is left to signal one."""
+    """Reap ended children. Call it only when no run is left that might signal a reused pid."""
     with contextlib.suppress(ChildProcessError):
         while os.waitpid(-1, os.WNOHANG)[0]:
             pass
@@ -130,7 +130,7 @@ def _work(probe: Probe, options: Options, data: int, report: int) -> NoReturn:
         os.setpgid(0, 0)
         for number in STOP_SIGNALS:
             signal.signal(number, _unwind)
-        _hold_only(data, report)
+        _close_all_but(data, report)
         result = _produce(probe, options, data)
         # Closed by hand, since a thread that is stuck in the kernel keeps the process alive.
         os.close(data)
@@ -144,7 +144,7 @@ def _unwind(*_: object) -> None:
     raise SystemExit  # So that temporary files are removed.
 
 
-def _hold_only(*kept: int) -> None:
+def _close_all_but(*kept: int) -> None:
     """An abandoned child must not hold the bundle or the terminal: ssh would wait for it."""
     null = os.open(os.devnull, os.O_RDWR)
     for standard in {0, 1, 2}.difference(kept):

@@ -40,13 +40,13 @@ class Step(NamedTuple):
     capture_id: int
     input: str
     stated_at: datetime | None = None
-    by_other_pack: bool = False  # It comes from a database that other rules judged.
+    by_other_pack: bool = False  # From a saved case that other rules judged.
 
 
 class Choices(NamedTuple):
-    hosts: Sequence[str] = ()  # Which to take from an input that tells of several.
-    times: Sequence[str] = ()  # When each was captured, if the operator says.
-    keep_order: bool = False  # The clocks are wrong.
+    hosts: Sequence[str] = ()  # Which host to take from an input that holds several.
+    times: Sequence[str] = ()  # When each input was captured, if the operator says.
+    keep_order: bool = False  # Trust the inputs' order, not their clocks.
     facts: Path | None = None  # What the operator tried before the last capture.
 
 
@@ -76,16 +76,18 @@ def open_comparison(
             if place not in raw
         }
         origins = database.query(ORIGINS)
-        offered = [
+        candidates = [
             [row for row in origins if row["capture_id"] in saved[place].captures]
             if place in saved
             else [row for row in origins if row["input_id"] == raw.index(place) + 1]
             for place in range(len(inputs))
         ]
-        hosts = choices.hosts or [rows[0]["host"] or "" for rows in offered if len(rows) == 1]
-        by_other_pack = _judged_otherwise(saved, [rules_digest(database)] if raw else [])
+        hosts = choices.hosts or [rows[0]["host"] or "" for rows in candidates if len(rows) == 1]
+        by_other_pack = _judged_by_other_rules(saved, [rules_digest(database)] if raw else [])
         steps = [
-            Step(_choose(name, offered[place], hosts), name, time, place in by_other_pack)
+            Step(
+                _choose_capture(name, candidates[place], hosts), name, time, place in by_other_pack
+            )
             for place, (name, time) in enumerate(zip(_names(inputs), times, strict=True))
         ]
         compare(database, steps, settings, choices.keep_order)
@@ -115,14 +117,14 @@ def compare(
         database.query(f"CREATE OR REPLACE TABLE {query.id} AS {query.sql}\n", query.thresholds)
 
 
-def _choose(name: str, captures: list[Record], hosts: Sequence[str]) -> int:
+def _choose_capture(name: str, captures: list[Record], hosts: Sequence[str]) -> int:
     if len(captures) == 1:
         return int(captures[0]["capture_id"])
     wanted = {_short(host) for host in hosts if host}
     fitting = [row for row in captures if _short(row["host"] or "") in wanted]
     if len(fitting) != 1:
         known = ", ".join(sorted(row["host"] or "(unnamed)" for row in captures)[:50])
-        raise InquestError(f"{name} tells of several hosts ({known}): pick one with --host")
+        raise InquestError(f"{name} holds several hosts ({known}): pick one with --host")
     return int(fitting[0]["capture_id"])
 
 
@@ -131,7 +133,7 @@ def _short(host: str) -> str:
 
 
 def _names(inputs: Sequence[Path]) -> list[str]:
-    """As few folders of each path as tell them apart. Outputs hold no absolute path."""
+    """Name each input by the shortest unique end of its path: outputs hold no absolute path."""
     paths = [("stdin",) if str(path) == "-" else path.absolute().parts[1:] for path in inputs]
     for depth in range(1, max(map(len, paths), default=0) + 1):
         names = ["/".join(parts[-depth:]) for parts in paths]
@@ -140,8 +142,8 @@ def _names(inputs: Sequence[Path]) -> list[str]:
     return [f"capture {number}" for number in range(1, len(inputs) + 1)]
 
 
-def _judged_otherwise(saved: dict[int, SavedCase], this_run: list[str | None]) -> set[int]:
-    """The places of databases from another pack, or with site rules that another input lacks."""
+def _judged_by_other_rules(saved: dict[int, SavedCase], this_run: list[str | None]) -> set[int]:
+    """The positions of saved cases judged by another pack, or by site rules that others lack."""
     current = {place: case for place, case in saved.items() if case.rule_pack == pack_version()}
     in_use = {*this_run, *(case.rules for case in current.values())}
     return {place for place in saved if place not in current or in_use != {current[place].rules}}

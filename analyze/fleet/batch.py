@@ -11,16 +11,16 @@ from .host_files import write_hosts
 from .job import Batch, Job, Problems, halves, recipe
 
 
-class _Tracked(list[list[Path]]):
-    """Groups of inputs that know which one the loader has in hand."""
+class _TrackedGroups(list[list[Path]]):
+    """Groups of inputs that record which one is being loaded, so that an error can be blamed."""
 
-    in_hand: int | None = None
+    loading: int | None = None
 
     def __iter__(self) -> Iterator[list[Path]]:
         for index in range(len(self)):
-            self.in_hand = index
+            self.loading = index
             yield self[index]
-        self.in_hand = None
+        self.loading = None
 
 
 def judge_batch(batch: Batch, job: Job) -> Problems:
@@ -29,7 +29,7 @@ def judge_batch(batch: Batch, job: Job) -> Problems:
     waiting = [batch]
     while waiting:
         inputs = waiting.pop()
-        groups = _Tracked([one.path] for one in inputs)
+        groups = _TrackedGroups([one.path] for one in inputs)
         with contextlib.ExitStack() as stack:
             database = None
             try:
@@ -39,19 +39,19 @@ def judge_batch(batch: Batch, job: Job) -> Problems:
                 if database and isinstance(error, OSError):
                     reason = error.strerror or error
                     raise InquestError(f"cannot write {job.folder.root}: {reason}") from error
-                culprit = 0 if len(inputs) == 1 else groups.in_hand
+                culprit = 0 if len(inputs) == 1 else groups.loading
                 if culprit is None:
                     waiting += halves(inputs)
                     continue
                 problems[inputs[culprit].name] = _reason(error, inputs[culprit].path)
-                # Those not yet tried go first, so that many bad inputs cost the good ones little.
+                # Untried inputs go first, so that good ones are not loaded again for each bad one.
                 if others := [*inputs[culprit + 1 :], *inputs[:culprit]]:
                     waiting.append(others)
     return problems
 
 
 def judge_remote_batch(batch: Batch, job: Job) -> Problems:
-    """On another machine, which may have other disks or another version."""
+    """Judge a batch on a cluster's worker, after checking its storage, version and site files."""
     if not is_fleet_folder(job.folder.root):
         raise InquestError(f"a worker cannot see {job.folder.root}; it must be on shared storage")
     if recipe(job.settings) != job.recipe:

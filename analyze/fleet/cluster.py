@@ -12,7 +12,7 @@ from .job import Batch, Job, batches, halves
 from .local_workers import Outcomes, Task
 
 CONNECT_S = 15
-WORKERLESS_S = 120  # Long enough for a queue to start a worker again.
+WAIT_FOR_WORKERS_S = 120  # Long enough for a queue to start a worker again.
 CHECK_EVERY_S = 5
 
 
@@ -38,12 +38,12 @@ def run_on_cluster(inputs: Sequence[Input], job: Job, client: Any, task: Task) -
     running: dict[Any, Batch] = {}
 
     def submit(batch: Batch) -> None:
-        # Paths are absolute, and the files may have changed since a like task last ran.
+        # pure=False, or Dask would reuse an earlier result although the files may have changed.
         running[client.submit(task, tuple(batch), job, pure=False)] = batch
 
     for batch in batches(inputs, max(1, sum(client.nthreads().values()))):
         submit(batch)
-    staffed_at = time.monotonic()
+    had_workers_at = time.monotonic()
     while running:
         with contextlib.suppress(TimeoutError), client.as_current():
             distributed.wait(list(running), CHECK_EVERY_S, return_when="FIRST_COMPLETED")
@@ -53,7 +53,7 @@ def run_on_cluster(inputs: Sequence[Input], job: Job, client: Any, task: Task) -
                 yield batch, future.result()
             except distributed.KilledWorker:
                 if len(batch) == 1:
-                    yield batch, {batch[0].name: "it ended every worker that tried it"}
+                    yield batch, {batch[0].name: "every worker that tried it died"}
                 else:
                     for half in halves(batch):
                         submit(half)
@@ -64,8 +64,8 @@ def run_on_cluster(inputs: Sequence[Input], job: Job, client: Any, task: Task) -
                     f"--scheduler: the cluster failed with {error!r:.300}; run again to resume"
                 ) from error
         if not running or client.nthreads():
-            staffed_at = time.monotonic()
-        elif time.monotonic() - staffed_at > WORKERLESS_S:
+            had_workers_at = time.monotonic()
+        elif time.monotonic() - had_workers_at > WAIT_FOR_WORKERS_S:
             raise InquestError(
-                "--scheduler: it has no workers; start some, and run again to resume"
+                "--scheduler: no worker is running; start some, and run again to resume"
             )

@@ -12,7 +12,7 @@ FROM (
 )
 WINDOW by_urgency AS (ORDER BY advice, severity_rank(severity), verdict_rank(verdict), hosts DESC, rule, key);
 
--- A host stands once in a finding, however many of its captures and parts tell of it.
+-- A finding lists each host once, however many of the host's captures and parts show it.
 CREATE TABLE fleet_finding_host AS
 SELECT finding_id, host, report, input, fleet_hit.* EXCLUDE (rule, key, summary, confidence)
 FROM fleet_hit

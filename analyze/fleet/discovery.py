@@ -16,18 +16,18 @@ from ..inputs.text import OUR_OUTPUT
 from .folder import is_fleet_folder
 
 ARCHIVE = re.compile(r"\.(tar(\.\w+)?|t[gx]z|tbz2?|tzst|zip)$", re.IGNORECASE)
-# Folders that divide one host's files, where others would divide hosts.
+# A folder with one of these in it holds one host's files, not several hosts' bundles.
 HOST_FOLDERS = {"etc", "log", "logs", "proc", "sys", "var"}
-DEEPEST = 12
+MAX_DEPTH = 12
 
 
 @dataclass(frozen=True)
 class Input:
-    name: str  # Its path from the INPUT that holds it, unique in the fleet.
+    name: str  # The path relative to the INPUT argument, unique in the fleet.
     path: Path
     size: int = 0
-    stamp: str = ""  # Changes whenever one of its files does.
-    problem: str | None = None  # Why it will not be opened.
+    stamp: str = ""  # A digest of the files' sizes and times, which shows a change.
+    problem: str | None = None  # Why the input will not be opened.
 
     @property
     def id(self) -> str:
@@ -43,8 +43,8 @@ def discover(roots: Sequence[Path], ignored: Collection[Path] = ()) -> list[Inpu
             reason = "permission denied" if os.access(root, os.F_OK) else "no such file or folder"
             raise InquestError(f"{root}: {reason}")
         real = root.resolve()
-        is_shelf = real.is_dir() and not _is_bundle(real)
-        for path in _inputs_in(real, ignored, 0) if is_shelf else [real]:
+        holds_bundles = real.is_dir() and not _is_bundle(real)
+        for path in _inputs_in(real, ignored, 0) if holds_bundles else [real]:
             found.setdefault(path, printable(path.relative_to(real.parent).as_posix()))
     if not found:
         raise InquestError("nothing to analyse: the input holds no files")
@@ -67,13 +67,13 @@ def _inputs_in(folder: Path, ignored: Collection[Path], depth: int) -> Iterator[
             if not OUR_OUTPUT.search(_head(path)):
                 yield path
         elif path.is_dir() and not is_fleet_folder(path):
-            is_shelf = _is_shelf(path, depth + 1)
-            yield from _inputs_in(path, ignored, depth + 1) if is_shelf else [path]
+            holds_bundles = _holds_bundles(path, depth + 1)
+            yield from _inputs_in(path, ignored, depth + 1) if holds_bundles else [path]
 
 
-def _is_shelf(folder: Path, depth: int) -> bool:
-    """Whether it holds several hosts' bundles, as a rack's folder does, and not one's files."""
-    if depth > DEEPEST or _is_bundle(folder):
+def _holds_bundles(folder: Path, depth: int) -> bool:
+    """Whether a folder holds several hosts' bundles, as a rack's does, or one host's files."""
+    if depth > MAX_DEPTH or _is_bundle(folder):
         return False
     children = _children(folder)
     folders = [path for path in children if not path.is_symlink() and path.is_dir()]
@@ -82,7 +82,7 @@ def _is_shelf(folder: Path, depth: int) -> bool:
     bundles = sum(bool(ARCHIVE.search(path.name)) for path in children)
     bundles += sum(map(_is_bundle, folders))
     only_folders = bool(folders) and len(folders) == len(children)
-    return bundles > 1 or only_folders or any(_is_shelf(path, depth + 1) for path in folders)
+    return bundles > 1 or only_folders or any(_holds_bundles(path, depth + 1) for path in folders)
 
 
 def _is_bundle(folder: Path) -> bool:
@@ -100,7 +100,7 @@ def _children(folder: Path) -> list[Path]:
     try:
         paths = sorted(folder.iterdir())
     except OSError:
-        return []  # It is then one input, and the loader says what is wrong with it.
+        return []  # An unreadable folder becomes one input, and the loader reports the error.
     return [p for p in paths if not p.name.startswith(".") and not CLUTTER.search(p.name)]
 
 
@@ -114,7 +114,7 @@ def _head(path: Path) -> bytes:
 
 def _describe(name: str, path: Path) -> Input:
     if path.is_symlink():
-        return Input(name, path, problem="it is a link that leads elsewhere; give it as an INPUT")
+        return Input(name, path, problem="it links outside the folder; give its target as an INPUT")
     files = [path]
     if path.is_dir():
         files = sorted(Path(top, file) for top, _, names in os.walk(path) for file in names)
@@ -125,7 +125,7 @@ def _describe(name: str, path: Path) -> Input:
         except OSError:
             continue
         size += status.st_size
-        # Copying tools restore the first time, and cannot restore the second.
+        # Copying tools can restore a file's mtime, but not its ctime.
         facts = file.relative_to(path), status.st_size, status.st_mtime_ns, status.st_ctime_ns
         digest.update(ascii(facts).encode())
     return Input(name, path, size, digest.hexdigest())

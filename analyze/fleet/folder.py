@@ -37,13 +37,13 @@ def capture_number(input_name: str, position: int) -> int:
 
 
 def report_stem(host: str, capture_id: int) -> str:
-    """With no dot in it, and the id at its end, it is no device's name on Windows."""
+    """A report's path less its suffix. The id keeps it from being a Windows device name (CON)."""
     plain = re.sub(r"[^a-z0-9_]+", "-", host.lower()).strip("-")[:LONGEST_NAME]
     return f"{REPORTS}/{plain or 'host'}-{capture_id:012x}"
 
 
 def table_file(table: str, host: str, capture_id: int) -> str:
-    """Readers of Hive partitions undo the escapes. Lower case suits disks that ignore case."""
+    """A Hive partition's path. The host is escaped, and lower case for disks that ignore case."""
     name = host.lower()
     if len(_escaped(name)) > LONGEST_NAME:
         digest = hashlib.sha256(name.encode()).hexdigest()[:12]
@@ -95,7 +95,7 @@ class FleetFolder:
         return receipt
 
     def write_receipt(self, input_id: str, receipt: Receipt) -> None:
-        """An input's last file, so that it vouches for the others."""
+        """Write this last: a receipt says that all of an input's other files are complete."""
         self.write_text(_receipt_name(input_id), json.dumps(receipt, default=str))
 
     def keep_receipts(self, input_ids: Collection[str]) -> None:

@@ -23,18 +23,18 @@ CAPTURES = """
 SELECT capture_id, input_id, capture.host
 FROM capture JOIN capture_origin USING (capture_id) ORDER BY capture_id
 """
-ENDING = re.compile(r"(\.(tar|t[gx]z|tzst|zip|log|txt|json|xml|csv|gz|xz|bz2|zst))+$")
+FILE_SUFFIXES = re.compile(r"(\.(tar|t[gx]z|tzst|zip|log|txt|json|xml|csv|gz|xz|bz2|zst))+$")
 # `host` is the partition's name, and many warehouses refuse a column that repeats it.
 STATED_HOST = "stated_host"
 
 
-class Place(NamedTuple):
+class FleetCapture(NamedTuple):
     """A capture of this batch, as the fleet knows it."""
 
     input_index: int
     capture_id: int
     name: str
-    is_named: bool  # By its evidence, and not only by its input's path.
+    is_named: bool  # The evidence names the host; otherwise `name` comes from the input's path.
 
 
 def write_hosts(database: Database, batch: Batch, job: Job) -> None:
@@ -59,23 +59,23 @@ def write_hosts(database: Database, batch: Batch, job: Job) -> None:
         job.folder.write_receipt(one.id, receipt)
 
 
-def place_captures(database: Database, input_names: list[str]) -> dict[int, Place]:
+def place_captures(database: Database, input_names: list[str]) -> dict[int, FleetCapture]:
     places = {}
     seen: defaultdict[int, int] = defaultdict(int)
     for row in database.query(CAPTURES):
         index = row["input_id"] - 1
         is_named = bool(row["host"]) and not is_placeholder(row["host"])
-        by_path = ENDING.sub("", input_names[index].partition("/")[2] or input_names[index])
+        by_path = FILE_SUFFIXES.sub("", input_names[index].partition("/")[2] or input_names[index])
         by_path = (by_path or "unnamed") + (f" ({seen[index] + 1})" if seen[index] else "")
         capture_id = capture_number(input_names[index], seen[index])
         name = row["host"] if is_named else by_path
-        places[row["capture_id"]] = Place(index, capture_id, name, is_named)
+        places[row["capture_id"]] = FleetCapture(index, capture_id, name, is_named)
         seen[index] += 1
     return places
 
 
 def extract(
-    database: Database, places: dict[int, Place], input_names: list[str]
+    database: Database, places: dict[int, FleetCapture], input_names: list[str]
 ) -> list[dict[str, list[Record]]]:
     """For each input, the few rows that the rules across hosts need, by table."""
     extracts: list[dict[str, list[Record]]] = [defaultdict(list) for _ in input_names]
@@ -95,7 +95,7 @@ def extract(
 
 
 def _write_tables(
-    database: Database, places: dict[int, Place], folder: FleetFolder
+    database: Database, places: dict[int, FleetCapture], folder: FleetFolder
 ) -> defaultdict[int, list[str]]:
     files = defaultdict(list)
     sizes = database.query("SELECT table_name FROM duckdb_tables() WHERE estimated_size > 0")
@@ -110,10 +110,10 @@ def _write_tables(
         for run in pc.value_counts(rows["capture_id"]).to_pylist():
             place, own = places[run["values"]], rows.slice(start, run["counts"])
             start += len(own)
-            own = _filled(own, "capture_id", place.capture_id)
+            own = _with_constant(own, "capture_id", place.capture_id)
             if table.name == "capture_origin":
                 first = next(p for p in places.values() if p.input_index == place.input_index)
-                own = _filled(own, "input_id", first.capture_id)
+                own = _with_constant(own, "input_id", first.capture_id)
             name = table_file(table.name, place.name, place.capture_id)
             with (
                 folder.writing(name) as draft,
@@ -126,5 +126,5 @@ def _write_tables(
     return files
 
 
-def _filled(rows: pa.Table, column: str, value: int) -> pa.Table:
+def _with_constant(rows: pa.Table, column: str, value: int) -> pa.Table:
     return rows.set_column(rows.column_names.index(column), column, pa.repeat(value, len(rows)))

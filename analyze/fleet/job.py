@@ -32,7 +32,7 @@ class Job:
 
 
 def recipe(settings: Settings) -> str:
-    """A digest of all that decides a result, the input apart: code, rules and options."""
+    """A digest of the code, rules and options. A saved result is reused only if it is the same."""
     options = settings.zone, sorted(settings.limits), list(settings.profiles)
     digest = hashlib.sha256(ascii((options, version("duckdb"))).encode())
     for root in (*CODE, settings.site, settings.rules):
@@ -45,7 +45,7 @@ def recipe(settings: Settings) -> str:
 
 
 def batches(inputs: Sequence[Input], workers: int) -> Iterator[Batch]:
-    """Even shares, the smallest inputs first, so that an enormous one holds up no other."""
+    """Split the inputs evenly, the smallest first, so that an enormous one delays no other."""
     count = workers * math.ceil(len(inputs) / workers / MOST_INPUTS)
     most = max(FEWEST_INPUTS, math.ceil(len(inputs) / max(count, 1)))
     batch: list[Input] = []

@@ -1,4 +1,4 @@
-"""Run batches in processes on this machine. One that dies or grows too large costs only itself."""
+"""Run batches in processes on this machine. A crashed worker loses only its own input."""
 
 import contextlib
 import gc
@@ -23,7 +23,7 @@ Task = Callable[[Batch, Job], Problems]
 Outcomes = Generator[tuple[Batch, Problems], None, None]
 
 DEFAULT_MEMORY = 1500 * 10**6
-OWN_MEMORY = 180 * 10**6  # What this process takes while it waits.
+PARENT_MEMORY = 180 * 10**6  # What this process takes while it waits.
 WORKER_MEMORY = 330 * 10**6  # The least in which a worker judges a full batch.
 OVER_BUDGET = 75  # A worker's exit status.
 CHECK_EVERY_S = 0.05
@@ -31,27 +31,29 @@ CHECK_EVERY_S = 0.05
 
 @dataclass(frozen=True)
 class Allowance:
+    """How many workers may run, and in how much memory."""
+
     workers: int
     memory: float  # In bytes, for all processes together.
 
     @classmethod
     def of(cls, workers: int | None, memory: float | None) -> "Allowance":
-        """Every core gets a worker if the memory allows. Past four, the default budget grows."""
+        """Every core gets a worker if the memory allows. The default memory grows with them."""
         wanted = workers or _cores()
         if memory is None:
-            needed = OWN_MEMORY + wanted * WORKER_MEMORY
+            needed = PARENT_MEMORY + wanted * WORKER_MEMORY
             memory = max(DEFAULT_MEMORY, min(needed, _physical_memory() / 2))
-        if memory < OWN_MEMORY + WORKER_MEMORY:
+        if memory < PARENT_MEMORY + WORKER_MEMORY:
             raise InquestError("--memory: a fleet needs at least 512M")
-        return cls(int(min(wanted, (memory - OWN_MEMORY) / WORKER_MEMORY)), memory)
+        return cls(int(min(wanted, (memory - PARENT_MEMORY) / WORKER_MEMORY)), memory)
 
 
 def run_locally(inputs: Sequence[Input], job: Job, allowance: Allowance, task: Task) -> Outcomes:
-    memory = allowance.memory - OWN_MEMORY
+    memory = allowance.memory - PARENT_MEMORY
     fatal: list[tuple[Input, int | None]] = []
     work = list(batches(inputs, allowance.workers))
     yield from _run(work, job, task, allowance.workers, memory / allowance.workers, fatal)
-    # An input that ended its worker gets a fresh one, with all the memory.
+    # An input that killed its worker gets a fresh one, with all the memory.
     for one, _ in fatal:
         again: list[tuple[Input, int | None]] = []
         yield from _run([[one]], job, task, 1, memory, again)
@@ -75,7 +77,7 @@ def _run(
                 worker = idle.pop() if idle else _Worker(job, task, memory_each)
                 stack.callback(worker.stop)
                 busy[worker.pipe] = worker, (batch := waiting.popleft())
-                with contextlib.suppress(OSError):  # Its death shows when its answer is read.
+                with contextlib.suppress(OSError):  # A dead worker is noticed at recv() below.
                     worker.pipe.send(batch)
             for pipe in wait([worker.pipe for worker, _ in busy.values()]):
                 worker, batch = busy.pop(pipe)
@@ -119,7 +121,7 @@ def _serve(
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent ends its workers.
     tempfile.tempdir = scratch
     gc.set_threshold(100_000)
-    threading.Thread(target=_guard, args=(memory,), daemon=True).start()
+    threading.Thread(target=_watch_memory, args=(memory,), daemon=True).start()
     with contextlib.suppress(EOFError, BrokenPipeError):
         while True:
             try:
@@ -129,7 +131,7 @@ def _serve(
             gc.collect()
 
 
-def _guard(memory: float) -> None:
+def _watch_memory(memory: float) -> None:
     parent = multiprocessing.parent_process()
     while parent and parent.is_alive() and _memory_in_use() <= memory:
         time.sleep(CHECK_EVERY_S)

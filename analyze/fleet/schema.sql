@@ -26,7 +26,7 @@ CREATE TABLE fleet_load (
 );
 CREATE TABLE fleet_job (capture_id BIGINT, job_id VARCHAR, nodes VARCHAR[], start_at TIMESTAMP, end_at TIMESTAMP);
 
--- Which captures are of one host, which of them is the latest, and inputs that gave none.
+-- Which captures are of one host, which of them is the latest, and the inputs that could not be read.
 CREATE TABLE capture_host (capture_id BIGINT, host VARCHAR, latest BOOLEAN);
 CREATE TABLE unread_input (input VARCHAR, reason VARCHAR);
 

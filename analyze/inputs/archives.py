@@ -26,7 +26,7 @@ class Entry(NamedTuple):
     name: str
     content: Stream | None = None
     size: int = 0
-    link: str | None = None  # Its target, from the link's folder.
+    link: str | None = None  # The link's target, relative to the link's folder.
     fault: str | None = None
 
 
@@ -36,7 +36,7 @@ def is_tar(stream: Stream) -> bool:
         return True
     if header[99:100] != b"\0":
         return False
-    try:  # The oldest form has no magic, only a checksum.
+    try:  # The oldest tar format has no magic, only a checksum.
         tarfile.TarInfo.frombuf(header, "utf-8", "replace")
     except tarfile.HeaderError:
         return False
@@ -57,7 +57,7 @@ def _leading_zeros(data: bytes) -> int:
 
 
 class _HeaderReader:
-    """What tarfile sees of the stream. It would read a header of any stated size into memory."""
+    """The stream with a cap on reads: tarfile would load a header of any stated size."""
 
     def __init__(self, stream: Stream) -> None:
         self._stream = stream
@@ -79,7 +79,7 @@ def _one_tar(stream: Stream) -> Iterator[Entry]:
             elif entry.islnk():
                 yield Entry(name, link="../" * name.count("/") + entry.linkname)
             elif entry.isfile():
-                # The holes of a sparse file are NULs, which text loses anyway.
+                # Skip a sparse file's holes: they are NULs, which the text reader drops anyway.
                 pieces = cast(list[tuple[int, int]] | None, entry.sparse)
                 size = max(entry.size if pieces is None else sum(size for _, size in pieces), 0)
                 # Not extractfile, which drops the last bytes of a member that is cut short.
@@ -93,7 +93,7 @@ def _one_tar(stream: Stream) -> Iterator[Entry]:
 
 
 def open_zip(file: IO[bytes]) -> zipfile.ZipFile | None:
-    """None if the index, which comes last, is lost."""
+    """The archive, or None if its index, at the end of the file, is lost."""
     try:
         archive = zipfile.ZipFile(file)
     except ZIP_ERRORS:

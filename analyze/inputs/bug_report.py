@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+from dateutil.parser import parse as parse_date
+
 from ..tables.sources import HostReading
 from . import sections
 from .text import Chunk
@@ -14,9 +16,9 @@ START = "Start of NVIDIA bug report log file"
 END = "End of NVIDIA bug report log file"
 BEFORE = "before the report"
 
-# A rule and the title under it, or a title inside a section that holds several logs or commands.
+# A line of underscores and the title under it, or a subtitle in a section of several commands.
 HEADING = re.compile(
-    rb"\n(?=[_/nimSE]|  [/j])"  # How the forms below start, which turns most lines away sooner.
+    rb"\n(?=[_/nimSE]|  [/j])"  # For speed: the first character of each form below.
     rb"(?:_{44}(?:[ \t]*+\n)+(?:\*\*\* )?(?!_{44})([^\n]*)(?:\n\*\*\* ls: [^\n]*)?"
     rb"|  (/var/log/\S+|journalctl -b -\d+):[ \t]*"
     rb"|((?:/\S*/)?nvidia-smi (?:-|nvlink|conf-compute|topo)[^\n]*"
@@ -101,17 +103,15 @@ class BugReport:
         return HostReading(host, kernel, local - offset, int(offset.total_seconds()))
 
     def _stated_date(self) -> datetime | None:
-        from dateutil import parser
-
         date = re.search(r"^Date: (.*\b2[01]\d\d\b.*)", self._preamble, re.MULTILINE)
         try:
-            return parser.parse(date[1], ignoretz=True, default=datetime.min) if date else None
+            return parse_date(date[1], ignoretz=True, default=datetime.min) if date else None
         except (ValueError, OverflowError):
             return None
 
 
 def _keep_headings_whole(chunks: Iterable[Chunk]) -> Iterator[Chunk]:
-    """Move a rule near the end of one chunk to the next, where its title is."""
+    """Move a line of underscores near a chunk's end to the next chunk, where its title is."""
     held = None
     for chunk in chunks:
         if held:

@@ -22,7 +22,7 @@ OFFICE_INDEXES = {"[Content_Types].xml", "META-INF/manifest.xml"}
 
 @dataclass(frozen=True)
 class Member:
-    """One plain file. It must be read before the walk goes on."""
+    """One plain file. Read its stream before asking the walk for the next."""
 
     path: str
     stream: Stream
@@ -30,7 +30,7 @@ class Member:
 
 @dataclass(frozen=True)
 class Unread:
-    """A file that was not opened. With no reason, it was not wanted."""
+    """A file that was not opened. `reason` is None if the layout has no use for it."""
 
     path: str
     reason: str | None = None
@@ -46,7 +46,7 @@ class Damage:
 
 @dataclass(frozen=True)
 class Link:
-    """A link is never opened: it could lead into the laptop's own logs."""
+    """A link is never opened: it could lead to the analysing machine's own logs."""
 
     path: str
     target: str | None  # A path inside the same archive or folder; None if it leads out.
@@ -54,7 +54,7 @@ class Link:
 
 @dataclass(frozen=True)
 class Listing:
-    """Paths that are still to come, where a container tells them early. Folders end in `/`."""
+    """The paths in a folder or zip, announced before their files. Folders end in `/`."""
 
     paths: Sequence[str]
 
@@ -166,7 +166,7 @@ class Walker:
             yield Damage(name, stream.damage)
 
     def _walk_zip(self, name: str, stream: Stream, prefix: str, depth: int) -> Found:
-        """A zip is read from its end, so it is copied to where that can be done."""
+        """A zip is read from its end, so copy the stream to a temporary file that can seek."""
         meter = self._budget.add_unpacked
         with tempfile.SpooledTemporaryFile(ZIP_IN_MEMORY_BYTES) as copy:
             shutil.copyfileobj(cast(IO[bytes], stream), copy)
@@ -201,7 +201,7 @@ class Walker:
 
 
 def _headers_first(entry: os.DirEntry[str]) -> tuple[bool, str]:
-    """As in the bundle before it was unpacked."""
+    """Sort an unpacked bundle's header and manifest first, since they describe the other files."""
     return entry.name not in (HEADER_NAME, MANIFEST_NAME), entry.name
 
 

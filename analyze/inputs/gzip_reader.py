@@ -1,7 +1,7 @@
 """Read gzip with ISA-L, which is several times faster than zlib.
 
-Its own file class drops the last block before a cut or a bad checksum, and that block holds the
-newest lines of a log. So the header and the trailer are read here, and it only inflates.
+ISA-L's file class drops the last block before a cut or a bad checksum, and that block holds the
+newest lines of a log. So the header and the trailer are read here, and ISA-L only inflates.
 """
 
 import gzip
@@ -50,7 +50,7 @@ class GzipReader:
                 raise gzip.BadGzipFile("CRC check failed")
 
     def _skip_padding(self) -> bool:
-        """Whether anything follows the zeros."""
+        """Skip the zeros between gzip members, and return whether any data follows."""
         while data := self._some(SMALLEST_STEP):
             if data := data.lstrip(b"\0"):
                 self._unused = data + self._unused

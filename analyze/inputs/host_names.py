@@ -1,4 +1,4 @@
-"""When two names are one host's."""
+"""Decide when two host names mean the same host."""
 
 import re
 from collections import defaultdict
@@ -36,7 +36,7 @@ def keys(names: Iterable[str]) -> dict[str, str]:
 
 
 class Groups(Generic[Item]):
-    """Items joined into groups, each of which goes by the first item that joined it."""
+    """Disjoint sets (union-find). A group is named by its first item."""
 
     def __init__(self) -> None:
         self._parents: dict[Item, Item] = {}

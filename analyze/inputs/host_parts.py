@@ -1,4 +1,4 @@
-"""Part a source's lines by host. Parsers see one host's lines side by side, renumbered."""
+"""Split a source's lines by host. Parsers see one host's lines side by side, renumbered."""
 
 import array
 import tempfile
@@ -18,9 +18,9 @@ IN_MEMORY_BYTES = 32 << 20
 
 @dataclass
 class LineNumbers:
-    """From the numbers that a parser saw back to those of the file."""
+    """Maps the line numbers that a parser saw back to those in the file."""
 
-    start: int = 0  # Lines before it kept their numbers.
+    start: int = 0  # Lines before this one kept their numbers.
     in_file: "array.array[int]" = field(default_factory=lambda: array.array("q"))
 
     def __bool__(self) -> bool:
@@ -41,30 +41,30 @@ class LineNumbers:
 class HostPart:
     chunks: Iterator[Chunk]
     numbers: LineNumbers
-    owner: str | None = None  # That of the first part is known once it has been read.
+    owner: str | None = None  # The host. For the first part, it is set while the chunks are read.
 
 
 class HostParts:
-    """The first host's lines stream through. The others' wait in a temporary file."""
+    """The first host's lines stream through. Other hosts' lines wait in a temporary file."""
 
     def __init__(self, chunks: Iterable[Chunk], owners: Owners) -> None:
         self._chunks = chunks
         self._owners = owners
         self._first_line = 0
         self._numbers: dict[str, LineNumbers] = {}
-        self._places: defaultdict[str, list[tuple[int, int]]] = defaultdict(list)
+        self._spooled: defaultdict[str, list[tuple[int, int]]] = defaultdict(list)
 
     def __iter__(self) -> Iterator[HostPart]:
         with tempfile.SpooledTemporaryFile(IN_MEMORY_BYTES) as waiting:
             first = HostPart(iter(()), LineNumbers())
-            first.chunks = self._first_hosts(first, waiting)
+            first.chunks = self._first_hosts_lines(first, waiting)
             yield first
             for _ in first.chunks:
                 pass
             for owner, numbers in self._numbers.items():
                 yield HostPart(self._replay(owner, waiting), numbers, owner)
 
-    def _first_hosts(self, part: HostPart, waiting: IO[bytes]) -> Iterator[Chunk]:
+    def _first_hosts_lines(self, part: HostPart, waiting: IO[bytes]) -> Iterator[Chunk]:
         for chunk in self._chunks:
             self._first_line = self._first_line or chunk.first_line
             labelled = self._owners.label(chunk)
@@ -84,15 +84,15 @@ class HostParts:
                 else:
                     self._numbers.setdefault(owner, LineNumbers(self._first_line))
                     self._numbers[owner].in_file.extend(numbers)
-                    self._places[owner].append((waiting.tell(), len(data)))
+                    self._spooled[owner].append((waiting.tell(), len(data)))
                     waiting.write(data)
 
     def _replay(self, owner: str, waiting: IO[bytes]) -> Iterator[Chunk]:
         line, data = self._first_line, bytearray()
-        for place in self._places[owner]:
+        for place in self._spooled[owner]:
             waiting.seek(place[0])
             data += waiting.read(place[1])
-            if len(data) >= CHUNK_BYTES or place is self._places[owner][-1]:
+            if len(data) >= CHUNK_BYTES or place is self._spooled[owner][-1]:
                 yield Chunk(line, bytes(data))
                 line += data.count(b"\n")
                 data.clear()

@@ -10,7 +10,7 @@ from ..base.errors import InquestError
 # A small file may expand as much as it likes, since it cannot take long.
 RATIO_GRACE_BYTES = 256 << 20
 UNITS = {"": 1, "k": 1 << 10, "m": 1 << 20, "g": 1 << 30, "t": 1 << 40}
-EXCESSES = {
+MESSAGES = {
     "unpacked": "it unpacks to more than {}",
     "ratio": "it expands more than {} times",
     "members": "it holds more than {} files",
@@ -54,7 +54,7 @@ class Limits:
         """What is wrong with an input that passes this limit, and the way round it."""
         value = getattr(self, name)
         shown = _size(value) if name in SIZES else f"{value:,.0f}"
-        return f"{EXCESSES[name].format(shown)}; raise the limit with --limit {name}=VALUE"
+        return f"{MESSAGES[name].format(shown)}; raise the limit with --limit {name}=VALUE"
 
     def check(self, name: str, amount: float, path: str) -> None:
         if amount > getattr(self, name):
@@ -62,13 +62,13 @@ class Limits:
 
 
 class Budget:
-    """What one group of inputs has used so far."""
+    """How much of the limits one group of inputs has used so far."""
 
     def __init__(self, limits: Limits, on_read: Callable[[int], None] | None = None) -> None:
-        """`on_read` is told how many bytes have been read, as they are stored."""
+        """`on_read` is called with the total of bytes read so far, before decompression."""
         self._on_read = on_read
         self.limits = limits
-        self.input = ""  # The one being read, which a refusal names.
+        self.input = ""  # The input being read, for error messages.
         self._packed = self._unpacked = self._members = 0
 
     def add_packed(self, size: int) -> None:
@@ -87,7 +87,7 @@ class Budget:
         self.expect()
 
     def expect(self, size: int = 0, members: int = 0) -> None:
-        """Refuse at once what an index announces."""
+        """Fail early if the sizes in an archive's index would pass a limit."""
         self.limits.check("unpacked", self._unpacked + size, self.input)
         self.limits.check("members", self._members + members, self.input)
 

@@ -1,4 +1,4 @@
-"""Which host each line of a source speaks of: by its syslog prefix, or by that of pdsh or clush."""
+"""Which host (owner) each line comes from: by its syslog prefix, or by that of pdsh or clush."""
 
 import re
 from collections.abc import Callable
@@ -11,7 +11,7 @@ from ..base.linear_regex import linear
 from . import host_names
 from .text import Chunk
 
-NOBODY = ""
+NO_HOST = ""
 
 SYSLOG = (
     r"^(?:[\w./-]+:)?(?:<\d{1,3}>(?:1 )?)?"
@@ -49,7 +49,7 @@ DEVICE_NAME = re.compile(
 class Owners(Protocol):
     @property
     def first_owner(self) -> str | None:
-        """The owner of the chunks that needed no labels."""
+        """The host of the chunks for which `label` returned None."""
 
     def label(self, chunk: Chunk) -> tuple[pa.Array, pa.Array] | None:
         """Each line's owner and its text, or None if the chunk is all the first owner's."""
@@ -76,7 +76,7 @@ class ShellPrefixes:
 def has_shell_prefixes(
     chunk: Chunk, command: str | None, recognise: Callable[[Chunk], object]
 ) -> bool:
-    """`name: value` lines look the same, so the names must be hosts' and the rest be evidence."""
+    """Whether lines start with pdsh's or clush's `host: `, and are no mere `key: value` lines."""
     lines = [line for line in chunk.data[:SAMPLE_BYTES].split(b"\n")[:-1] if line.strip()]
     if 2 * sum(b":" in line.partition(b" ")[0] for line in lines[:20]) <= len(lines[:20]):
         return False
@@ -95,16 +95,16 @@ def has_shell_prefixes(
 
 class SyslogHosts:
     def __init__(self, of_one_host: bool) -> None:
-        self._of_one_host = of_one_host  # A header says so, though the host may relay others' logs.
-        self._keys: dict[str, str] = {}  # For each name, in order of appearance.
+        self._of_one_host = of_one_host  # By its header. The host may still relay others' logs.
+        self._keys: dict[str, str] = {}  # Each name's key (host_names.keys), oldest first.
         self._same = host_names.Groups[str]()
         self._last: tuple[str, str] | None = None  # The key and stamp of the last named line.
-        self._is_shared = False
+        self._has_several_hosts = False
         self._is_first = True
 
     def label(self, chunk: Chunk) -> tuple[pa.Array, pa.Array] | None:
         form = JOURNAL_JSON if chunk.data.startswith(b'{"') else SYSLOG
-        if not self._is_shared and self._holds_no_news(chunk, form):
+        if not self._has_several_hosts and self._names_no_new_host(chunk, form):
             return None
         lines = chunk.lines()
         parts = pc.extract_regex(lines, form)
@@ -116,10 +116,10 @@ class SyslogHosts:
         self._keys = host_names.keys([*self._keys, *new]) | self._keys
         self._join_renames(_mapped(hosts, self._keys), pc.struct_field(parts, "stamp"), lines)
         owners = {name: self._same.find(key) for name, key in self._keys.items()}
-        self._is_shared = len(set(owners.values())) > 1
-        if not self._is_shared:
+        self._has_several_hosts = len(set(owners.values())) > 1
+        if not self._has_several_hosts:
             return None
-        return _fill(_mapped(hosts, owners | dict.fromkeys(unnamed, NOBODY))), lines
+        return _fill(_mapped(hosts, owners | dict.fromkeys(unnamed, NO_HOST))), lines
 
     def names(self, owner: str | None) -> tuple[str, ...]:
         owners = {name: self._same.find(key) for name, key in self._keys.items()}
@@ -130,8 +130,8 @@ class SyslogHosts:
     def first_owner(self) -> str | None:
         return next(map(self._same.find, self._keys.values()), None)
 
-    def _holds_no_news(self, chunk: Chunk, form: str) -> bool:
-        """A quick test, which spares most chunks of a large log the work on each line."""
+    def _names_no_new_host(self, chunk: Chunk, form: str) -> bool:
+        """A quick test that spares most chunks of a large log from being matched line by line."""
         data, is_first = chunk.data, self._is_first
         self._is_first = False
         syslog = linear(f"(?m){form}".encode())
@@ -147,7 +147,7 @@ class SyslogHosts:
         return True
 
     def _join_renames(self, keys: pa.Array, stamps: pa.Array, lines: pa.Array) -> None:
-        """Two names are one host's if the log only ever goes between them as a rename does."""
+        """Merge two host names if the log switches between them only at a rename or a reboot."""
         indexes = pc.indices_nonzero(keys.is_valid())
         if not len(indexes):
             return
@@ -157,16 +157,18 @@ class SyslogHosts:
         stamps_before = pa.concat_arrays([pa.array([last_stamp]), stamps[:-1]])
         self._last = keys[-1].as_py(), stamps[-1].as_py()
         switches = pc.indices_nonzero(pc.not_equal(keys, keys_before))
-        if self._is_shared or len(switches) > MOST_RENAMES:
+        if self._has_several_hosts or len(switches) > MOST_RENAMES:
             return
         pairs, unexplained = [], []
         for at in switches.to_pylist():
             pair = keys_before[at].as_py(), keys[at].as_py()
             near = "\n".join(lines.slice(max(indexes[at].as_py() - 3, 0), 7).to_pylist())
-            goes_on = not _is_earlier(stamps[at].as_py(), stamps_before[at].as_py())
+            time_advances = not _is_earlier(stamps[at].as_py(), stamps_before[at].as_py())
             restarted = RESTARTED.search(near) or (self._of_one_host and "NVRM: loading" in near)
             pairs.append(pair)
-            if not RENAMED.search(near) and not (restarted and (goes_on or self._of_one_host)):
+            if not RENAMED.search(near) and not (
+                restarted and (time_advances or self._of_one_host)
+            ):
                 unexplained.append(set(pair))
         for pair in pairs:
             if set(pair) not in unexplained or (self._of_one_host and len(unexplained) < 3):
@@ -191,4 +193,4 @@ def _mapped(names: pa.Array, mapping: dict[str, str]) -> pa.Array:
 
 def _fill(owners: pa.Array) -> pa.Array:
     """A line with no prefix continues the one before it."""
-    return pc.fill_null_backward(pc.fill_null_forward(owners)).fill_null(NOBODY)
+    return pc.fill_null_backward(pc.fill_null_forward(owners)).fill_null(NO_HOST)

@@ -31,7 +31,7 @@ class Links:
         return self._names[folder]
 
     def _with_links(self, names: list[str]) -> list[str]:
-        """The first name, then the shortest of the others and of the links to any of them."""
+        """Add the links that lead to these names. The first name stays first; short ones follow."""
         found = newest = set(names)
         for _ in range(MAX_HOPS):
             newest = {link for name in newest for link in self._leading_to.get(name, ())} - found

@@ -57,7 +57,7 @@ class Prompt:
 
 
 def has_prompts(chunk: Chunk) -> bool:
-    # The files in one of our dumps may hold comments that look like commands.
+    # The collector's `==> PATH <==` dumps may hold comments that look like commands.
     return not chunk.data.startswith(b"==> ") and any(
         prompt.command or prompt.names_output for _, _, prompt in find_prompts(chunk.data)
     )
@@ -85,8 +85,8 @@ class Paste:
     """A small file without the markup that it picked up on its way."""
 
     chunk: Chunk
-    recounted: bool = False  # Escaped newlines were nearly all its line ends, and now are.
-    as_written: dict[int, str] = field(default_factory=dict)  # Lines whose letters changed.
+    recounted: bool = False  # Syslog's `#012` became newlines, so line numbers have changed.
+    as_written: dict[int, str] = field(default_factory=dict)  # Lines before HTML unescaping.
 
 
 def unwrap(chunk: Chunk) -> Paste:
@@ -106,7 +106,7 @@ def unwrap(chunk: Chunk) -> Paste:
 
 
 def _without_entities(data: bytes) -> tuple[bytes, dict[int, str]]:
-    """Entities are a ticket system's only where the characters that they stand for are absent."""
+    """Undo a ticket system's HTML escaping. A bare `<` or `"` shows that there was none."""
     if b"&" not in data or b"<" in re.sub(rb"</?(?:pre|code|br ?/?)>", b"", data):
         return data, {}
     text = data.decode(errors="replace")

@@ -7,14 +7,14 @@ from typing import TypeVar
 from .text import Chunk
 
 Heading = TypeVar("Heading")
-# Given whole lines: each heading's start, its end and what it says.
+# Takes whole lines, and yields each heading's start, end and content.
 Finder = Callable[[bytes], Iterable[tuple[int, int, Heading]]]
 
 
 def split(
     chunks: Iterable[Chunk], find: Finder[Heading], opening: Heading
 ) -> Iterator[tuple[Heading, Iterator[Chunk]]]:
-    """Each heading with its body, which must be read before the next. `opening` comes first."""
+    """Each heading with its body; read them in order. `opening` heads any text before the first."""
     pieces = _pieces(chunks, find, opening)
     for (_, heading), body in itertools.groupby(pieces, lambda piece: piece[0]):
         yield heading, (chunk for _, chunk in body if chunk.data)
@@ -23,7 +23,7 @@ def split(
 def _pieces(
     chunks: Iterable[Chunk], find: Finder[Heading], heading: Heading
 ) -> Iterator[tuple[tuple[int, Heading], Chunk]]:
-    count = 0  # Tells apart two like headings in a row.
+    count = 0  # Tells apart two equal headings in a row.
     for chunk in chunks:
         start, line = 0, chunk.first_line
         for heading_start, heading_end, found in find(chunk.data):

@@ -40,7 +40,7 @@ Meter = Callable[[int], None]
 
 
 def in_small_steps(file: Any) -> Callable[[int], bytes]:
-    """Read a compressed file so that damage costs little: a read that fails returns nothing."""
+    """Read a compressed file in small blocks, since a read that meets damage loses all its data."""
     return lambda count: file.read1(min(count, BLOCK_BYTES))
 
 
@@ -53,7 +53,7 @@ class Stream:
         self._remaining = size
         self._meter = meter
         self._buffer = b""
-        self._start = 0  # What lies before it in the buffer has been read.
+        self._start = 0  # The offset of the buffer's first unread byte.
         self._position = 0
         self._ended = False
         self._digest: hashlib._Hash | None = None

@@ -12,12 +12,12 @@ from ..base.interrupts import interrupted
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-# One thread unpacks, and it cannot feed more than these. Each holds some tens of megabytes.
+# The one thread that decompresses cannot feed more than four workers. Each takes tens of megabytes.
 WORKERS = min(os.cpu_count() or 1, 4)
 
 
 def read_ahead(items: Iterator[Item]) -> Generator[Item, None, None]:
-    """The items, made in another thread. Close it before anything else touches their source."""
+    """Produce the items in another thread. Close the result before touching their source again."""
     results = _in_order(lambda _: list(itertools.islice(items, 1)), itertools.count(), 1)
     try:
         while made := next(results):

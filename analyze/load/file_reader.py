@@ -26,7 +26,8 @@ from .section_reader import SectionReader
 from .source_list import SourceList
 from .source_reader import Reading, SourceReader
 
-# A file here may be known to the catalog only by the path of a link that is still to come.
+# Small files at these paths are held back: the host_file catalog may know one only by the path of
+# a link that comes later in the archive.
 MAY_BE_LINKED = re.compile(r"/sys/|/proc/(self/|\d+/)(mounts|net/)|/usr/lib/os-release")
 LINKED_FILE_BYTES = 1 << 14
 LINKED_TOTAL_BYTES = 64 << 20
@@ -44,7 +45,7 @@ class FileReader:
         self._quotations = quotations
         self._limits = limits
         self._links = Links()
-        self._held: dict[str, tuple[str, bytes]] = {}  # With the path on the host.
+        self._held: dict[str, tuple[str, bytes]] = {}  # By path: host path and content.
         self._held_bytes = 0
         self._skipped: list[str] = []
 
@@ -145,7 +146,7 @@ class FileReader:
                 self._skipped.append(path)
 
     def _list_links(self) -> None:
-        """A link to a file that is there needs no word: the file was read under its own name."""
+        """List links whose target is missing. The others' targets were read by their own names."""
         paths = [*self._skipped, *(entry.source.path for entry in self._sources.entries)]
         present = {*paths, *self._links.targets, ""} if self._links.targets else set()
         present |= {folder for path in present for folder in _folders_of(path)}

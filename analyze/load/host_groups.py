@@ -22,19 +22,19 @@ class HostGroup:
 
 
 def host_groups(sources: SourceList, nodes_by_pod: Mapping[str, str]) -> list[HostGroup]:
-    """A source is in several groups if it speaks of the cluster, or of the input as a whole."""
+    """One group for each host. A source about the cluster or the whole input is in every group."""
     return _Sorter(sources, nodes_by_pod).groups()
 
 
 def with_facts_placed(groups: list[HostGroup], parts: Iterable[Record]) -> list[HostGroup]:
-    """A facts file goes to the one host that has every part of it that any host has."""
-    homes: dict[int, set[int]] = {}
+    """Move a facts file to the host that has the parts it names, if exactly one host does."""
+    hosts_by_file: dict[int, set[int]] = {}
     for part in parts:
         seen_in = set(part["source_ids"])
         hosts = {n for n, group in enumerate(groups) if not seen_in.isdisjoint(group.source_ids)}
-        homes[part["facts_id"]] = homes.get(part["facts_id"], hosts) & hosts
+        hosts_by_file[part["facts_id"]] = hosts_by_file.get(part["facts_id"], hosts) & hosts
     shared = set.intersection(*(set(group.source_ids) for group in groups))
-    moved = {facts_id: min(hosts) for facts_id, hosts in homes.items() if len(hosts) == 1}
+    moved = {facts_id: min(hosts) for facts_id, hosts in hosts_by_file.items() if len(hosts) == 1}
     placed = []
     for number, group in enumerate(groups):
         own = {*group.source_ids} - moved.keys() | {n for n in moved if moved[n] == number}
@@ -49,8 +49,10 @@ class _Sorter:
         self._headers = sources.headers
         self._nodes_by_pod = nodes_by_pod
         self._same = host_names.Groups[str]()
-        self._host_of: dict[int, str] = {}  # By source id. Values go through `_same`.
-        self._labels: dict[str, tuple[int, str]] = {}  # For each key, a name and how good it is.
+        self._host_of: dict[int, str] = {}  # Host key by source id; resolve it with `_same.find`.
+        self._labels: dict[
+            str, tuple[int, str]
+        ] = {}  # By host key: its best name's rank, and the name.
         self._keys: dict[str, str] = {}
 
     def groups(self) -> list[HostGroup]:
@@ -69,7 +71,7 @@ class _Sorter:
             if entry.of_cluster or not (host or entry.source.records or is_headed):
                 shared.append(source_id)
             else:
-                # Evidence that names no host stands apart: it could be any of them.
+                # Evidence that names no host gets a group of its own: it could be any host's.
                 host = host or f"?{header_id} {'' if is_headed else _folder_of(entry)}"
                 groups.setdefault(host, HostGroup()).source_ids.append(source_id)
         return [HostGroup(g.name, sorted([*g.source_ids, *shared])) for g in groups.values()]
@@ -91,15 +93,15 @@ class _Sorter:
         return best
 
     def _place_by_names(self) -> None:
-        claims = {n: claim for n in self._all_ids() if (claim := self._claim(n))}
+        sure_names = {n: claim for n in self._all_ids() if (claim := self._sure_names(n))}
         loose = {name for entry in self._entries for name in entry.names}
         self._keys = host_names.keys(
-            {name for names, _ in claims.values() for name in names} | loose
+            {name for names, _ in sure_names.values() for name in names} | loose
         )
-        for source_id, (names, rank) in claims.items():
+        for source_id, (names, rank) in sure_names.items():
             self._assign(source_id, names, rank)
         rotations = defaultdict(list)
-        for source_id in claims:
+        for source_id in sure_names:
             entry = self._entries[source_id]
             stem = ROTATION.sub("", entry.source.path, count=1)
             if entry.naming == Naming.LOG and not entry.source.section and ROTATED_LOG.search(stem):
@@ -108,8 +110,8 @@ class _Sorter:
             self._same.join(keys)
         self._place_by_weak_names()
 
-    def _claim(self, source_id: int) -> tuple[tuple[str, ...], int] | None:
-        """The names that surely are those of the source's host, and how well they name it."""
+    def _sure_names(self, source_id: int) -> tuple[tuple[str, ...], int] | None:
+        """The names that surely belong to the source's host, and their rank (higher is better)."""
         entry = self._entries[source_id]
         header_id = entry.source.header_id
         header = self._headers[header_id].host if header_id is not None else None
@@ -142,7 +144,7 @@ class _Sorter:
         return next(filter(None, map(self._nodes_by_pod.get, words)), None)
 
     def _place_by_weak_names(self) -> None:
-        """An exporter's or a prompt's name counts only where its like gives another."""
+        """Trust an exporter's or a prompt's host name only if a similar source names another."""
         alike: defaultdict[tuple[Naming, str], list[int]] = defaultdict(list)
         for source_id, entry in enumerate(self._entries):
             named = entry.names and not host_names.is_placeholder(entry.names[-1])
@@ -190,7 +192,7 @@ class _Sorter:
         self._name_by_folder({self._host_of[n] for n in waiting if n in self._host_of}, cards)
 
     def _join_renamed(self, cards: Mapping[str, dict[str, str]]) -> None:
-        """The very same cards under two names. One card alone may have moved to another host."""
+        """Merge names that have the very same cards. One card alone may have moved, though."""
         by_cards, labels = defaultdict(list), self._best_labels()
         for host, its_cards in cards.items():
             is_weak = labels[host][0] < 2
@@ -200,7 +202,7 @@ class _Sorter:
             self._same.join(hosts)
 
     def _name_by_folder(self, nameless: set[str], cards: Mapping[str, dict[str, str]]) -> None:
-        """Cards with no host's name belong to the one named host beside them, or go by a path."""
+        """Give an unnamed host to the one named host in its folder, or name it after the folder."""
         for folder, hosts in sorted(self._hosts_by_folder().items(), reverse=True):
             named, own = hosts - nameless, hosts & nameless
             if len(own) != 1 or len(named) > 1:
@@ -245,6 +247,6 @@ def _enclosing(path: str) -> Iterator[str]:
 
 
 def _clash(cards: dict[str, str], others: dict[str, str]) -> bool:
-    """No card in common, and more slots than a repair would change."""
+    """Whether these are two hosts: no card in common, and more slots than a repair would change."""
     shared_slots = set(cards.values()) & set(others.values())
     return len(shared_slots) > 1 and not cards.keys() & others.keys()

@@ -36,7 +36,7 @@ JOIN (
 WHERE fact.capture_id = $id
 GROUP BY ALL
 """
-# Samples and quoted lines are loaded before the series' labels show whose they are.
+# Move samples and quoted lines to their host's source: they load before the labels show the host.
 MOVE_SERIES = """
 INSERT INTO source_line
 SELECT quoted.* REPLACE (new_id AS source_id)
@@ -142,7 +142,7 @@ def _add_capture(database: Database, capture_id: int, loaded: Loaded, group: Hos
     for source_id in group.source_ids:
         source = loaded.sources.entries[source_id].source
         if source.header_id is not None and source.header_id not in own:
-            source = source._replace(header_id=None, boots_ago=None)  # They are another host's.
+            source = source._replace(header_id=None, boots_ago=None)  # Another host's header.
         database.add((capture_id, source_id), [source])
         if source_id in headers:
             database.add((capture_id, source_id), [headers[source_id]])

@@ -10,7 +10,7 @@ WHERE (source_line.capture_id, source_line.source_id, source_line.line)
     = (written.capture_id, written.source_id, written.line)
 """
 # A `line` counts newlines, so a place in a file that has none is given as a pointer.
-POINT = """
+SET_POINTERS = """
 UPDATE source_line SET pointer = format('line {} (ended by {})', line, line_end) FROM recounted
 WHERE (source_line.capture_id, source_line.source_id) = (recounted.capture_id, recounted.source_id)
     AND pointer IS NULL
@@ -30,8 +30,8 @@ class Quotations:
             self._recounted += [key | {"line_end": line_end}] if line_end else []
 
     def restore(self, database: Database) -> None:
-        """Call it once the rows are in the database."""
+        """Put the lines as written back in source_line. Call it once the rows are flushed."""
         if self._written:
             database.run_with(RESTORE, "written", pa.Table.from_pylist(self._written))
         if self._recounted:
-            database.run_with(POINT, "recounted", pa.Table.from_pylist(self._recounted))
+            database.run_with(SET_POINTERS, "recounted", pa.Table.from_pylist(self._recounted))

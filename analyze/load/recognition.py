@@ -1,4 +1,4 @@
-"""Which parsers know a text. All signatures are tried in one pass."""
+"""Which parsers recognise a text. All signatures are tried in one pass."""
 
 import re
 from collections.abc import Sequence
@@ -48,7 +48,7 @@ def _any_title() -> re.Pattern[str]:
 
 
 def why_only_a_mention(path: str) -> str | None:
-    """Manuals and programs name errors that never happened."""
+    """Why a file is no evidence, if so: manuals and programs name errors that never happened."""
     if DOCUMENTATION.search(path):
         return "it is documentation"
     return "it is a program" if PROGRAM.search(path) else None

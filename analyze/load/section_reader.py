@@ -87,7 +87,7 @@ class SectionReader:
     def _read_section(
         self, source: Source, section: bug_report.Section, body: Iterator[Chunk] | None
     ) -> None:
-        # Titles choose among parsers here, since installer and X logs quote old kernel lines.
+        # Choose parsers by title, not content, since installer and X logs quote old kernel lines.
         parsers = PARSERS if section.is_outside else recognition.for_title(section.title)
         source = source._replace(boots_ago=section.boots_ago)
         reading = Reading(source, parsers, section.title, of_one_host=True)

@@ -1,4 +1,4 @@
-"""Part the series of one metrics source by the host that each was measured on."""
+"""Split the series of one metrics source by the host that each was measured on."""
 
 import re
 from collections import defaultdict
@@ -22,10 +22,10 @@ PORT = re.compile(r":\d+$")
 
 
 @dataclass
-class Share:
+class HostSeries:
     """One host's series. Those of no host, such as a cluster's or a job's, have no names."""
 
-    names: dict[str, int] = field(default_factory=dict)  # With how good each is.
+    names: dict[str, int] = field(default_factory=dict)  # Each with its rank in HOST_LABELS.
     series: list[MetricSeries] = field(default_factory=list)
 
     @property
@@ -33,13 +33,13 @@ class Share:
         return tuple(sorted(self.names, key=self.names.__getitem__))
 
     def rows(self) -> Iterator[Row]:
-        """Described anew, since addresses and indexes name a GPU only within one host."""
+        """Identify the GPUs again, since addresses and indexes name one only within one host."""
         rows = describe([Seen(series._replace(gpu=None), "") for series in self.series])
         return (row for row in rows if isinstance(row, GpuSighting | MetricSeries))
 
 
-def shares(all_series: Sequence[MetricSeries]) -> list[Share]:
-    """One share if the series are of one host at most."""
+def by_host(all_series: Sequence[MetricSeries]) -> list[HostSeries]:
+    """Group the series by host. There is one group unless they surely come from several."""
     labelled = [(series, _names(series)) for series in all_series]
     keys = host_names.keys({host for _, names in labelled for host in names})
     groups = host_names.Groups[str]()
@@ -60,7 +60,7 @@ def shares(all_series: Sequence[MetricSeries]) -> list[Share]:
     for other, hosts in served.items():
         if len(hosts) == 1:
             groups.join([*hosts, keys[other]])
-    found: defaultdict[str | None, Share] = defaultdict(Share)
+    found: defaultdict[str | None, HostSeries] = defaultdict(HostSeries)
     hosts_of: defaultdict[str, set[str | None]] = defaultdict(set)
     for series, names in labelled:
         host = groups.find(keys[max(names, key=names.__getitem__)]) if names else None
@@ -71,7 +71,7 @@ def shares(all_series: Sequence[MetricSeries]) -> list[Share]:
     if any(len(hosts - {None}) > 1 for hosts in hosts_of.values()):
         return list(found.values())
     names = {host: rank for share in found.values() for host, rank in share.names.items()}
-    return [Share(names, list(all_series))]
+    return [HostSeries(names, list(all_series))]
 
 
 def _names(series: MetricSeries) -> dict[str, int]:

@@ -15,18 +15,18 @@ from ..tables.sources import HostReading, Source
 class Naming(Enum):
     """What gave a source the name of its host."""
 
-    LINES = auto()  # It is one host's share of a file.
-    LOG = auto()  # Its syslog prefixes.
-    EXPORTER = auto()  # Its series' labels, which may name a pod or an address instead.
-    PROMPT = auto()  # The shell that it was pasted from, which may be another machine's.
+    LINES = auto()  # A file of several hosts was split by its lines or series.
+    LOG = auto()  # The syslog prefixes.
+    EXPORTER = auto()  # The series' labels, which may name a pod or an address instead.
+    PROMPT = auto()  # A pasted shell prompt, which may be another machine's.
 
 
 @dataclass
 class Entry:
-    """A source, and what shows which host it speaks of."""
+    """A source, and what shows which host it comes from."""
 
     source: Source
-    names: tuple[str, ...] = ()  # All one host's, the best last.
+    names: tuple[str, ...] = ()  # One host's names, the best last.
     naming: Naming = Naming.LOG
     place: Place | None = None
     cards: dict[str, str] = field(default_factory=dict)  # Each GPU's address or index, by UUID.
@@ -122,7 +122,7 @@ class SourceList:
             entry.place = entry.place or layout.place(name)
             if source.section is None and self.layouts.role(source.path).expected:
                 source = layout.amend(name, source)
-                # With a section it is listed, but the headline does not speak of it.
+                # An unread file gets a section, so that it is listed but kept out of the headline.
                 is_unread = source.kind is None and not source.damaged
                 entry.source = source._replace(section=name) if is_unread else source
                 used.add(layout.root)
@@ -145,7 +145,7 @@ class SourceList:
         raise InquestError(f"nothing to analyse in {first.path}: {first.detail}{more}")
 
     def _link_headers(self) -> None:
-        """Boot numbers count back from their own capture, and an input may hold several."""
+        """Link each source to its bundle's header, from whose time its `boots_ago` counts back."""
         innermost_first = sorted(self._folder_headers, key=len, reverse=True)
         for source_id, entry in enumerate(self.entries):
             source = entry.source

@@ -1,4 +1,4 @@
-"""Read one source: part it by host, offer it to the parsers, and queue their rows."""
+"""Read one source: split it by host, offer it to the parsers, and queue their rows."""
 
 import itertools
 import tempfile
@@ -61,7 +61,7 @@ class SourceReader:
         self._series_count = 0
 
     def read(self, reading: Reading, chunks: Iterator[Chunk]) -> list[Entry]:
-        """The entries that the text gave: at least one."""
+        """Parse the text, and return the entries that it added to the source list: at least one."""
         start = self._sources.next_id
         first = next(chunks, Chunk(1, b""))
         chunks = itertools.chain([first], chunks)
@@ -101,7 +101,7 @@ class SourceReader:
             if streaming and (too_large or (len(held) > 2 and len(parsers) == 1)):
                 by_line = [p for p in parsers if p.read_document and p.kind == training_log.KIND]
                 by_line += self._site_parsers_of(held)
-                self._read_stream(reading, streaming[0], by_line, _released(held, chunks))
+                self._read_stream(reading, streaming[0], by_line, _draining(held, chunks))
                 return
             if too_large:
                 held.clear()
@@ -120,7 +120,7 @@ class SourceReader:
     def _read_stream(
         self, reading: Reading, parser: Parser, by_line: list[Parser], chunks: Iterator[Chunk]
     ) -> None:
-        """A job's steps lie among the lines of its log, so their parsers read it afterwards."""
+        """Stream a log, then give a copy to the `by_line` parsers, such as that of job steps."""
         if not by_line:
             self.parse(reading, parser, chunks)
             return
@@ -142,7 +142,7 @@ class SourceReader:
         self._sources.add(failure or reading.source._replace(detail=detail))
 
     def parse(self, reading: Reading, parser: Parser, chunks: Iterable[Chunk]) -> bool:
-        """Whether the parser found anything."""
+        """Queue the parser's rows, and return whether it found anything."""
         keys = (self._input_id, self._sources.next_id)
         issues: list[ParseIssue] = []
         series: list[MetricSeries] = []
@@ -184,7 +184,7 @@ class SourceReader:
     ) -> None:
         self._series_count += len(series)
         source_id = self._sources.next_id
-        shares = series_hosts.shares(series)
+        shares = series_hosts.by_host(series)
         if len(shares) == 1:
             entry = self._add(source, [*sightings, *series])
             entry.names, entry.naming = shares[0].best_last, Naming.EXPORTER
@@ -192,7 +192,7 @@ class SourceReader:
                 not entry.names and any(one.name.startswith("kube_") for one in series)
             )
             return
-        # The share of no host comes first, and so keeps the source's rows about the cluster.
+        # Series of no host come first, so they keep the source id that the cluster's rows have.
         for share in sorted(shares, key=lambda share: bool(share.names)):
             moves = ((source_id, one.series_id, self._sources.next_id) for one in share.series)
             self.moved_series += moves if source_id != self._sources.next_id else ()
@@ -232,7 +232,7 @@ def _with_issues(source: Source, issues: list[ParseIssue]) -> Source:
 
 def _items(parser: Parser, chunks: Iterable[Chunk], reading: Reading) -> Iterator[Batch | Row]:
     if parser.read_stream:
-        # Without the prompt, since the pattern in a grep command is no error.
+        # Leave out the prompt, or `dmesg | grep "Xid 79"` would itself be read as an error.
         yield from parser.read_stream(chunks)
     elif parser.read_document:
         if not reading.in_pieces:
@@ -249,7 +249,7 @@ def _items(parser: Parser, chunks: Iterable[Chunk], reading: Reading) -> Iterato
             yield from document.excerpts(cited)
 
 
-def _released(held: list[Chunk], rest: Iterator[Chunk]) -> Iterator[Chunk]:
+def _draining(held: list[Chunk], rest: Iterator[Chunk]) -> Iterator[Chunk]:
     while held:
         yield held.pop(0)
     yield from rest

@@ -15,9 +15,9 @@ COMPRESSED = re.compile(r"\.(gz|xz|bz2|zst)$")
 UNIX = 3
 
 
-def safe_name(folder: str, wish: str, taken: Collection[str]) -> str:
-    """A name that unpacks inside the folder, on any system, beside the names that are taken."""
-    name = re.sub(r"[^A-Za-z0-9._-]+", "-", wish)[-80:].strip(".-") or "file"
+def safe_name(folder: str, preferred: str, taken: Collection[str]) -> str:
+    """A name that unpacks inside the folder on any system, and is not yet taken."""
+    name = re.sub(r"[^A-Za-z0-9._-]+", "-", preferred)[-80:].strip(".-") or "file"
     if re.match(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\.|$)", name):
         name = f"file-{name}"
     used = {other.lower() for other in taken}
@@ -26,7 +26,7 @@ def safe_name(folder: str, wish: str, taken: Collection[str]) -> str:
 
 
 def evidence_name(path: str, taken: Collection[str]) -> str:
-    """The content is enclosed decompressed."""
+    """A cited file's name in the packet, less any `.gz`: it is enclosed decompressed."""
     return safe_name("evidence/", COMPRESSED.sub("", path.rpartition("/")[2]), taken)
 
 

@@ -30,7 +30,7 @@ BASE64_WIDTHS = (60, 64, 76)
 class Attachment:
     wanted: WantedFile
     content: bytes
-    text: str | None  # With the same line numbers; None if it is not text.
+    text: str | None  # The decoded content, line for line; None if it is not text.
     is_whole: bool = True
     notes: list[str] = field(default_factory=list)
     unredacted: str | None = None  # What redaction could not reach.
@@ -104,7 +104,7 @@ def read_attachments(
 
 
 def read_extra(path: Path, limits: Limits) -> Attachment:
-    """A file of the operator's, which is enclosed and not analysed."""
+    """A file given with --attach, which is enclosed and not analysed."""
     try:
         content = path.read_bytes()
     except OSError as error:

@@ -7,7 +7,7 @@ from ...reports.case_reader import CaseReader, Record
 from ..base.errors import InquestError
 
 NOT_HARDWARE = ("node", "pod", "job", "service", "filesystem", "path")
-# The lines that a part's findings cite. Without any, the tools' listings of it say what there is.
+# The lines that a part's findings cite. For a part with none, the listings that show it.
 FILES = """
 WITH cited AS (
     SELECT capture_id, source_id, component, line, NULL AS item
@@ -38,7 +38,7 @@ class WantedFile:
     sha256: str | None
     source_id: int
     lines: set[int] = field(default_factory=set)
-    # The vendor's requests that it answers, each for one part, or with None for all.
+    # The items of the vendor's checklist that the file answers, each with its part (None: all).
     items: set[tuple[str, str | None]] = field(default_factory=set)
 
     @property

@@ -34,14 +34,14 @@ StreamReader = Callable[[Iterable[Chunk]], Iterator[Batch | Row]]
 @dataclass(frozen=True, eq=False)
 class Parser:
     kind: str
-    signature: str  # An RE2 pattern; `^` and `$` match at every line.
+    signature: str  # An RE2 pattern that recognises the format; `^` and `$` match at every line.
     sections: str | None  # The titles under which a bug report holds this format.
     read_document: DocumentReader | None = None
     read_stream: StreamReader | None = None
-    usual_sign: str | None = None  # One short alternative of a long signature, to be tried first.
+    quick_signature: str | None = None  # A cheap part of a long signature, tried first.
 
     def knows(self, chunk: Chunk) -> bool:
-        return any(map(chunk.matches, filter(None, (self.usual_sign, self.signature))))
+        return any(map(chunk.matches, filter(None, (self.quick_signature, self.signature))))
 
 
 PARSERS: list[Parser] = []
@@ -60,12 +60,14 @@ def parser(
 
 
 def stream_parser(
-    kind: str, signature: str, sections: str | None = None, usual_sign: str | None = None
+    kind: str, signature: str, sections: str | None = None, quick_signature: str | None = None
 ) -> Callable[[StreamReader], StreamReader]:
     """Register a parser of text that may run to gigabytes: chunks in, Arrow batches out."""
 
     def register(read: StreamReader) -> StreamReader:
-        PARSERS.append(Parser(kind, signature, sections, read_stream=read, usual_sign=usual_sign))
+        PARSERS.append(
+            Parser(kind, signature, sections, read_stream=read, quick_signature=quick_signature)
+        )
         return read
 
     return register

@@ -17,8 +17,8 @@ JSON_TOKEN = re.compile(r'("(?:[^"\\]|\\.)*")(\s*:)?|[\[\]{}\n]|[^\s,\[\]{}"]+')
 
 class Document:
     def __init__(self, chunk: Chunk, hint: str = "", prompt: bytes = b"") -> None:
-        """A prompt is the first of the lines, and a blank one in `text`, which may be strict."""
-        self.hint = hint  # Its section's title or its path, which may name a device. No more.
+        """A pasted prompt is the first line. `text` has a blank line for it, to stay valid JSON."""
+        self.hint = hint  # The section's title or the path, which may name a device or a tool.
         self.first_line = chunk.first_line - bool(prompt)
         self.text = "\n" * bool(prompt) + chunk.data.decode("utf-8", "replace")
         self._lines = self.text.split("\n")
@@ -50,7 +50,7 @@ class Document:
             if "\n" in text:
                 yield Node(value, "", _locate(text, line))
                 continue
-            # One long line is no citation. Number a laid-out copy past the end, and cite pointers.
+            # JSON on one line cannot be cited by line. Append an indented copy, and cite pointers.
             text, line = json.dumps(value, indent=2), self.first_line + len(self._lines)
             self._lines += text.split("\n")
             places = _locate(text, line)

@@ -14,11 +14,11 @@ class BmcRecord(NamedTuple):
 
     line: Line
     live: Annotated[bool, "A present state, not a log entry"]
-    position: Annotated[int, "Its place in its log; later is greater"]
+    position: Annotated[int, "Its position in the log; later is greater"]
     wall: Annotated[datetime | None, "Its time as written"]
     text: Annotated[str, "The sensor and its event, in the BMC's words", IDENTIFYING]
     kind: Annotated[str | None, "A kind from the bmc_message catalog; NULL if it has none"]
-    condition: Annotated[str | None, "Which state of that kind; NULL ends every state"]
+    condition: Annotated[str | None, "The state within that kind; NULL clears them all"]
     asserted: Annotated[bool, "The fault begins or holds; false if it ends"]
     component: ComponentId
 

@@ -17,7 +17,7 @@ class DriveReading(NamedTuple):
     serial: Annotated[str | None, "Serial number; NULL if masked"] = None
     firmware: Annotated[str | None, "Firmware version"] = None
     passed: Annotated[bool | None, "The drive's own health verdict"] = None
-    power_on_hours: Annotated[int | None, "Age"] = None
+    power_on_hours: Annotated[int | None, "Hours powered on"] = None
     critical_warning: Annotated[int | None, "NVMe warning bits"] = None
     spare_pct: Annotated[int | None, "NVMe spare capacity left"] = None
     spare_threshold_pct: Annotated[int | None, "The least spare that the vendor allows"] = None
@@ -40,10 +40,10 @@ class SmartAttribute(NamedTuple):
     name: Annotated[str, "Attribute name; vendors reuse numbers"]
     prefail: Annotated[bool, "Reaching the threshold predicts failure"]
     value: Annotated[int | None, "Normalised value; lower is worse"]
-    threshold: Annotated[int | None, "The vendor's limit for that value"]
+    threshold: Annotated[int | None, "The vendor's limit for `value`"]
     failing_now: Annotated[bool, "smartctl marks it as at its threshold"]
     raw_text: Annotated[str, "Raw value as printed"]
-    raw_value: Annotated[int | None, "The first number in it"]
+    raw_value: Annotated[int | None, "The first number in raw_text"]
 
 
 @table("drive_self_test")

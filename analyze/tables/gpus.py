@@ -42,7 +42,7 @@ class GpuReading(NamedTuple):
     lines: Lines
     gpu: GpuName
     not_available: Annotated[list[str], "Columns that the tool answered with N/A"]
-    unreadable: Annotated[dict[str, str], "Columns that it answered with an error, and the error"]
+    unreadable: Annotated[dict[str, str], "Columns answered with an error, and the error"]
     local_time: Annotated[datetime | None, "The tool's own stamp, which has no zone"] = None
     cut_off: Annotated[bool, "The listing stops before its health fields"] = False
     lists_all_gpus: Annotated[bool, "The listing holds every GPU that the driver has"] = False
@@ -55,20 +55,20 @@ class GpuReading(NamedTuple):
     default_power_limit_w: Annotated[float | None, "Factory power limit"] = None
     temp_c: Annotated[float | None, "Core temperature"] = None
     link_gen: Annotated[int | None, "PCIe generation in use"] = None
-    max_link_gen: Annotated[int | None, "Best generation that GPU and system allow"] = None
+    max_link_gen: Annotated[int | None, "Best PCIe generation that GPU and system allow"] = None
     link_width: Annotated[int | None, "PCIe lanes in use"] = None
-    max_link_width: Annotated[int | None, "Most lanes, by the driver's account"] = None
+    max_link_width: Annotated[int | None, "Most PCIe lanes, as the driver reports"] = None
     sw_power_cap: Annotated[bool | None, "Clocks are held to the power limit"] = None
     hw_slowdown: Annotated[bool | None, "Hardware has at least halved the clocks"] = None
-    hw_thermal_slowdown: Annotated[bool | None, "That slowdown is for heat"] = None
-    hw_power_brake: Annotated[bool | None, "That slowdown is asserted by the system"] = None
+    hw_thermal_slowdown: Annotated[bool | None, "Hardware slowdown because of heat"] = None
+    hw_power_brake: Annotated[bool | None, "Hardware slowdown by the system's power brake"] = None
     volatile_sram_uncorrectable: Annotated[int | None, "SRAM errors since driver load"] = None
     volatile_dram_uncorrectable: Annotated[int | None, "DRAM errors since driver load"] = None
     lifetime_sram_uncorrectable: Annotated[int | None, "SRAM errors over the GPU's life"] = None
     lifetime_dram_uncorrectable: Annotated[int | None, "DRAM errors over the GPU's life"] = None
     sram_threshold_exceeded: Annotated[bool | None, "NVIDIA's SRAM replacement flag"] = None
     remapped_correctable: Annotated[int | None, "Rows remapped after correctable errors"] = None
-    remapped_uncorrectable: Annotated[int | None, "Rows remapped after uncorrectable ones"] = None
+    remapped_uncorrectable: Annotated[int | None, "Rows remapped for uncorrectable errors"] = None
     remap_pending: Annotated[bool | None, "A remap waits for a GPU reset"] = None
     remap_failure: Annotated[bool | None, "A remap has ever failed"] = None
     retired_single_bit: Annotated[int | None, "Pages retired after single-bit errors"] = None
@@ -78,14 +78,14 @@ class GpuReading(NamedTuple):
     pcie_replay_rollovers: Annotated[int | None, "Runs of four replays, which retrain the link"] = (
         None
     )
-    device_max_link_gen: Annotated[int | None, "Best generation that the GPU allows"] = None
-    host_max_link_gen: Annotated[int | None, "Best generation that its root port allows"] = None
+    device_max_link_gen: Annotated[int | None, "Best PCIe generation of the GPU"] = None
+    host_max_link_gen: Annotated[int | None, "Best PCIe generation of its root port"] = None
     device_id: Annotated[str | None, "PCI device and vendor, such as 0x233010DE"] = None
     subsystem_id: Annotated[str | None, "PCI subsystem and its vendor"] = None
-    board_id: Annotated[str | None, "The GPUs of one board share it"] = None
+    board_id: Annotated[str | None, "Board id, which the GPUs of one board share"] = None
     module_id: Annotated[int | None, "Its place on the baseboard"] = None
     gpu_part_number: Annotated[str | None, "Part number of the chip"] = None
-    architecture: Annotated[str | None, "Such as Hopper"] = None
+    architecture: Annotated[str | None, "Architecture, such as Hopper"] = None
     inforom_image: Annotated[str | None, "InfoROM image version"] = None
     inforom_oem: Annotated[str | None, "InfoROM OEM object version"] = None
     inforom_ecc: Annotated[str | None, "InfoROM ECC object version"] = None
@@ -97,7 +97,7 @@ class GpuReading(NamedTuple):
     display_active: Annotated[bool | None, "It drives a display"] = None
     driver_model: Annotated[str | None, "WDDM, TCC or MCDM, on Windows"] = None
     memory_used_mib: Annotated[float | None, "Memory in use"] = None
-    memory_total_mib: Annotated[float | None, "Memory fitted"] = None
+    memory_total_mib: Annotated[float | None, "Total memory"] = None
     process_count: Annotated[int | None, "Processes that the listing shows on it"] = None
     fan_pct: Annotated[float | None, "Fan speed that the driver asks for"] = None
     memory_temp_c: Annotated[float | None, "Memory temperature"] = None
@@ -131,8 +131,8 @@ class GpuReading(NamedTuple):
     volatile_correctable: Annotated[int | None, "Corrected errors since driver load"] = None
     lifetime_correctable: Annotated[int | None, "Corrected errors over the GPU's life"] = None
     banks_without_spares: Annotated[int | None, "Memory banks that have no spare row left"] = None
-    channel_repair_pending: Annotated[bool | None, "A spare memory channel waits"] = None
-    tpc_repair_pending: Annotated[bool | None, "A spare TPC waits"] = None
+    channel_repair_pending: Annotated[bool | None, "A memory channel repair is pending"] = None
+    tpc_repair_pending: Annotated[bool | None, "A TPC repair is pending"] = None
     unrepairable_memory: Annotated[bool | None, "The driver found memory beyond repair"] = None
     fabric_state: Annotated[str | None, "Not Started, In Progress or Completed"] = None
     fabric_status: Annotated[str | None, "Success, or why registration failed"] = None
@@ -165,7 +165,7 @@ class MigDevice(NamedTuple):
     gpu: GpuName
     device: Annotated[int | None, "Its index on that GPU"] = None
     uuid: Annotated[str | None, "Its UUID, which only `nvidia-smi -L` prints"] = None
-    profile: Annotated[str | None, "Such as 3g.40gb"] = None
+    profile: Annotated[str | None, "MIG profile, such as 3g.40gb"] = None
     gpu_instance: Annotated[int | None, "GPU instance id"] = None
     compute_instance: Annotated[int | None, "Compute instance id"] = None
     memory_mib: Annotated[float | None, "Memory of its GPU instance"] = None

@@ -47,11 +47,11 @@ class KubernetesPod(NamedTuple):
     restarts: Annotated[int | None, "Restarts of all its containers"] = None
     started_at: Annotated[datetime | None, "When the node took it, UTC"] = None
     failed_at: Annotated[datetime | None, "When a container last ended with an error, UTC"] = None
-    exit_code: Annotated[int | None, "That container's exit code"] = None
+    exit_code: Annotated[int | None, "The exit code of the container that last failed"] = None
     lines: Annotated[dict[str, int], "The evidence line of some columns"] = NO_LINES
     uid: Annotated[str | None, "Pod UID"] = None
     reason: Annotated[str | None, "Why it is not running, such as Evicted or ErrImagePull"] = None
-    message: Annotated[str | None, "Kubernetes's words for that", IDENTIFYING] = None
+    message: Annotated[str | None, "The message that goes with `reason`", IDENTIFYING] = None
     exit_reason: Annotated[str | None, "Why a container last failed, such as OOMKilled"] = None
     created_at: Annotated[datetime | None, "When it was submitted, UTC"] = None
     scheduled_at: Annotated[datetime | None, "When it was given a node, UTC"] = None
@@ -59,7 +59,7 @@ class KubernetesPod(NamedTuple):
     age_s: Annotated[int | None, "Its age, where a table gives no time"] = None
     gpu_resource: Annotated[str | None, "What it asked for, such as nvidia.com/mig-1g.5gb"] = None
     owner: Annotated[str | None, "Its controller, as Kind/name", IDENTIFYING] = None
-    image: Annotated[str | None, "The image of its GPU container, or first", IDENTIFYING] = None
+    image: Annotated[str | None, "Its GPU container's image, else the first's", IDENTIFYING] = None
     version: Annotated[str | None, "Its model or release version label", IDENTIFYING] = None
     rank: Annotated[int | None, "Its index within its job, by its labels"] = None
 
@@ -79,7 +79,7 @@ class KubernetesEvent(NamedTuple):
     first_at: Annotated[datetime | None, "First occurrence, UTC"] = None
     last_at: Annotated[datetime | None, "Last occurrence, UTC"] = None
     first_age_s: Annotated[int | None, "Age of the first occurrence when listed"] = None
-    last_age_s: Annotated[int | None, "Age of the last"] = None
+    last_age_s: Annotated[int | None, "Age of the last occurrence when listed"] = None
     node: Annotated[str | None, "The node that reported it", IDENTIFYING] = None
 
 

@@ -20,13 +20,13 @@ class AllocationRecord(NamedTuple):
     node: Annotated[str | None, "Node", IDENTIFYING]
     device: Annotated[str | None, "The UUID of a GPU or MIG slice, an index or a PCI address"]
     kind: Annotated[str, "gpu, mig or slot"]
-    start_wall: Annotated[datetime, "When the job took it, as written"]
+    start_wall: Annotated[datetime, "When the job got the device, as written"]
     start_offset_s: Offset
     start_swappable: Swappable
-    end_wall: Annotated[datetime | None, "When it let go; NULL if it has not"]
+    end_wall: Annotated[datetime | None, "When the job released it; NULL if it has not"]
     end_offset_s: Offset
     end_swappable: Swappable
-    queued_wall: Annotated[datetime | None, "When it asked for it"]
+    queued_wall: Annotated[datetime | None, "When the job was queued"]
     queued_offset_s: Offset
     queued_swappable: Swappable
 
@@ -94,10 +94,10 @@ class Ledger(NamedTuple):
     asked: Annotated[bool, "The operator gave a window, terms or a CSV"]
     nodes: Annotated[int | None, "Nodes in the pool"]
     gpus: Annotated[int | None, "Physical GPUs in the pool"]
-    capacity_gpu_hours: Annotated[float | None, "Those GPUs times the window"]
+    capacity_gpu_hours: Annotated[float | None, "The pool's GPUs times the window's hours"]
     allocated_gpu_hours: Annotated[float | None, "Hours in which a physical GPU had any holder"]
     failed_gpu_hours: Annotated[float | None, "Hours out of service through a fault"]
-    failed_allocated_gpu_hours: Annotated[float | None, "Those in which a job still held the GPU"]
+    failed_allocated_gpu_hours: Annotated[float | None, "Failed hours still held by a job"]
     maintenance_gpu_hours: Annotated[float | None, "Unheld hours in maintenance or drained"]
     idle_gpu_hours: Annotated[float | None, "The rest of the capacity"]
     reserve_gpu_hours: Annotated[float | None, "Idle hours within the declared reserve"]
@@ -112,14 +112,14 @@ class Ledger(NamedTuple):
     duplicates: Annotated[int | None, "Further acceptances of the same outputs"]
     retried: Annotated[int | None, "Accepted outputs that also have a lost attempt"]
     lost: Annotated[int | None, "Attempts that were not accepted, or were late"]
-    accepted_per_allocated_gpu_hour: Annotated[float | None, "Accepted over allocated"]
-    accepted_per_available_gpu_hour: Annotated[float | None, "Accepted over the whole capacity"]
+    accepted_per_allocated_gpu_hour: Annotated[float | None, "Outputs per allocated GPU-hour"]
+    accepted_per_available_gpu_hour: Annotated[float | None, "Outputs per GPU-hour of capacity"]
     reference_rate: Annotated[float | None, "The site's outputs for each allocated GPU-hour"]
-    shortfall: Annotated[float | None, "The share of that rate that is missing; negative if above"]
+    shortfall: Annotated[float | None, "Share of reference_rate not reached; negative if above"]
     latency_objective_s: Annotated[float | None, "The site's latency objective"]
     cost_per_gpu_hour: Annotated[float | None, "The site's cost, charged on capacity"]
     cost: Annotated[float | None, "The cost of the capacity"]
-    cost_per_accepted: Annotated[float | None, "That cost over accepted"]
+    cost_per_accepted: Annotated[float | None, "`cost` divided by `accepted`"]
 
 
 @table("ledger_holder", CAPTURE_KEY)

@@ -9,7 +9,7 @@ from .sources import Line
 
 @table("log_burst")
 class LogBurst(NamedTuple):
-    """A run of like lines in one log, with its stamps as written."""
+    """A run of repeats of one message in one log, with its stamps as written."""
 
     line: Annotated[int, "Its first line"]
     last_line: Annotated[int, "Its last line"]
@@ -39,10 +39,10 @@ class LogBurst(NamedTuple):
 
 @table("log_extent")
 class LogExtent(NamedTuple):
-    """How much of a log is about anything else than faults, which shows if it was filtered."""
+    """How many of a log's lines are routine. Few mean that it was filtered, as by grep."""
 
     lines: Annotated[int, "Lines that were looked at, from its start"]
-    routine_lines: Annotated[int, "Those that name no GPU, driver or fault"]
+    routine_lines: Annotated[int, "Lines among them that name no GPU, driver or fault"]
 
 
 @table("log_hit", temporary=True)
@@ -59,9 +59,9 @@ class LogHit(NamedTuple):
     pid: Annotated[str | None, "Process id"]
     process: Annotated[str | None, "Process name"]
     detail: Annotated[str | None, "Detail"]
-    lines: Annotated[int, "Itself, and the like lines before it that were dropped"]
-    continues: Annotated[bool, "An earlier line is known to be of its burst"]
-    goes_on: Annotated[bool, "A later one is"]
+    lines: Annotated[int, "This line and the dropped repeats before it"]
+    continues: Annotated[bool, "An earlier line is known to be in the same burst"]
+    goes_on: Annotated[bool, "A later line is known to be in the same burst"]
 
 
 @table("log_context", temporary=True)

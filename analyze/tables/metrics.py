@@ -18,7 +18,7 @@ class MetricSeries(NamedTuple):
     labels: Annotated[dict[str, str], "Labels", IDENTIFYING]
     gpu: Annotated[str | None, "The GPU that it measures, as in `alias`"]
     last_value: Annotated[float, "The value of its last sample"]
-    last_stamp: Annotated[float | None, "That sample's stamp"] = None
+    last_stamp: Annotated[float | None, "Its last sample's time, in epoch seconds"] = None
     unit: Annotated[str | None, "The unit of its values, where Grafana printed one"] = None
     local_time: Annotated[bool, "Its stamps had no zone, and were read as if in UTC"] = False
     lines: Annotated[

@@ -59,9 +59,9 @@ class PathProbe(NamedTuple):
     loss_pct: Annotated[float | None, "Share that got no answer"] = None
     min_ms: Annotated[float | None, "Best round trip"] = None
     avg_ms: Annotated[float | None, "Mean round trip"] = None
-    jitter_ms: Annotated[float | None, "Its standard deviation"] = None
+    jitter_ms: Annotated[float | None, "Standard deviation of the round trip"] = None
     duplicates: Annotated[bool, "Some probes were answered twice, as a broadcast is"] = False
-    unresolved: Annotated[bool, "Its name could not be resolved"] = False
+    unresolved: Annotated[bool, "The target's name could not be resolved"] = False
 
 
 @table("path_hop")
@@ -70,6 +70,6 @@ class PathHop(NamedTuple):
 
     line: Line
     probe_line: Annotated[int, "The `line` of its path_probe"]
-    hop: Annotated[int, "Its distance"]
+    hop: Annotated[int, "Hop number"]
     addresses: Annotated[list[str], "The routers that answered", IDENTIFYING]
     loss_pct: Annotated[float | None, "Share that got no answer, from mtr"] = None

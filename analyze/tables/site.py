@@ -1,4 +1,4 @@
-"""What the site said to expect, and what came of it."""
+"""The site file's profiles, mutes, thresholds and expected parts, as they were applied."""
 
 from datetime import datetime
 from typing import Annotated, NamedTuple
@@ -13,8 +13,8 @@ class HostProfile(NamedTuple):
     profile: Annotated[str, "Its name"]
     title: Annotated[str, "The role in words"]
     applied: Annotated[bool, "The operator chose it"]
-    basis: Annotated[str | None, "What suggests it", IDENTIFYING]
-    doubt: Annotated[int | None, "How weak that sign is; 1 is the surest"]
+    basis: Annotated[str | None, "The evidence that suggests the profile", IDENTIFYING]
+    doubt: Annotated[int | None, "How weak `basis` is; 1 is the surest"]
     findings: Annotated[int, "Findings that it marks as expected, or would"]
 
 
@@ -24,9 +24,9 @@ class SiteMute(NamedTuple):
 
     position: Annotated[int, "Its place in the file, from 1"]
     scope: Annotated[str, "What it matches", IDENTIFYING]
-    reason: Annotated[str, "Why", IDENTIFYING]
-    owner: Annotated[str | None, "Who answers for it", IDENTIFYING]
-    expires_at: Annotated[datetime | None, "Its last moment, UTC"]
+    reason: Annotated[str, "Why the findings are muted", IDENTIFYING]
+    owner: Annotated[str | None, "Who is responsible for the mute", IDENTIFYING]
+    expires_at: Annotated[datetime | None, "When the mute expires, UTC"]
     status: Annotated[str, "applied, unused, expired, undated, unnamed_host or too_broad"]
     findings: Annotated[int, "Findings that it matches, whether or not it was applied"]
 
@@ -38,7 +38,7 @@ class SiteThreshold(NamedTuple):
     query: Annotated[str, "The rule's id, or FOLDER/NAME of a shared query"]
     name: Annotated[str, "The threshold"]
     value: Annotated[str, "The site's value"]
-    default_value: Annotated[str, "The pack's"]
+    default_value: Annotated[str, "The rule pack's value"]
 
 
 @table("expected_part", CAPTURE_KEY)
@@ -56,4 +56,4 @@ class BrokenRule(NamedTuple):
     """A site's own rule that could not run."""
 
     rule: Annotated[str, "Rule id"]
-    problem: Annotated[str, "Why", IDENTIFYING]
+    problem: Annotated[str, "Why it could not run", IDENTIFYING]

@@ -23,7 +23,7 @@ class Source(NamedTuple):
     outcome: Annotated[str | None, "The probe's outcome, from the manifest"] = None
     subject: Annotated[str | None, "The device that the probe asked about", IDENTIFYING] = None
     boots_ago: Annotated[int | None, "The boot that a log is known to cover; 0 is current"] = None
-    header_id: Annotated[int | None, "The source that heads its bundle or bug report"] = None
+    header_id: Annotated[int | None, "The source with its bundle's or report's header"] = None
     sha256: Annotated[str | None, "Digest of the whole file, decompressed"] = None
     started_at: Annotated[datetime | None, "When its probe started, UTC"] = None
 
@@ -54,15 +54,15 @@ class HostReading(NamedTuple):
     host: Annotated[str | None, "Host name", IDENTIFYING] = None
     kernel: Annotated[str | None, "Running kernel release"] = None
     collected_at: Annotated[datetime | None, "Time of capture, UTC"] = None
-    utc_offset_s: Annotated[int | None, "The host's zone at that time"] = None
-    uptime_s: Annotated[float | None, "Uptime at that time"] = None
-    note: Annotated[str | None, "The operator's words", IDENTIFYING] = None
+    utc_offset_s: Annotated[int | None, "The host's UTC offset at capture"] = None
+    uptime_s: Annotated[float | None, "Uptime at capture"] = None
+    note: Annotated[str | None, "The operator's note", IDENTIFYING] = None
     ticket: Annotated[str | None, "The operator's ticket or case number", IDENTIFYING] = None
 
 
 @table("capture_origin", CAPTURE_KEY)
 class CaptureOrigin(NamedTuple):
-    """Where a capture came from. An input that tells of several hosts gives one for each."""
+    """Where a capture came from. An input with several hosts gives one capture for each."""
 
     input_id: Annotated[int, "The group of inputs, which is also the id of its first capture"]
     host: Annotated[str | None, "The host, if a header or the split names it", IDENTIFYING] = None

@@ -21,7 +21,7 @@ class Capture(NamedTuple):
     zone: Annotated[str | None, "The zone's name, if known, which settles daylight saving"]
     uptime_s: Annotated[float | None, "Uptime at capture"]
     ticket: Annotated[str | None, "The operator's ticket or case number", IDENTIFYING]
-    note: Annotated[str | None, "The operator's words", IDENTIFYING]
+    note: Annotated[str | None, "The operator's note", IDENTIFYING]
 
 
 @table("component", CAPTURE_KEY)
@@ -69,12 +69,12 @@ class Boot(NamedTuple):
     placed: Annotated[bool, "Clocks or headers tell it apart from other sources' boots"]
     from_driver_load: Annotated[bool, "Only a driver load marks its start, so it may be a reload"]
     first_clock: Annotated[float | None, "Its start or first sign, in epoch seconds"] = None
-    knows_start: Annotated[bool, "That is its start"] = False
+    knows_start: Annotated[bool, "first_clock is its start, not just its first sign"] = False
 
 
 @table("event", CAPTURE_KEY)
 class Event(NamedTuple):
-    """One occurrence, however many lines and sources tell of it."""
+    """One occurrence, however many lines and sources report it."""
 
     event_id: Annotated[int, "Event number, in time order; intervals from samples come last"]
     kind: Annotated[str, "xid, boot, or another kind from the log_pattern catalog"]
@@ -117,7 +117,7 @@ class ClockReading(NamedTuple):
     """What the BMC's clock showed at capture."""
 
     line: Line
-    clock: Annotated[str, "bmc"]
+    clock: Annotated[str, "Which clock; always bmc"]
     wall: Annotated[datetime, "The time that it showed"]
 
 

@@ -8,7 +8,7 @@ from .sources import Line
 
 @table("service_state")
 class ServiceState(NamedTuple):
-    """A systemd unit at capture. A listing and a status may each tell of the same one."""
+    """A systemd unit at capture. A listing and a status may each report the same unit."""
 
     line: Line
     name: Annotated[str, "Its name, without `.service`", IDENTIFYING]

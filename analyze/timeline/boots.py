@@ -45,7 +45,7 @@ LEFT JOIN (SELECT * RENAME (source_id AS header_id) FROM host_reading) AS header
     USING (capture_id, header_id)
 ORDER BY capture_id, source_id, segment
 """
-TWINS = "FROM twin WHERE shows_same_boot IS NOT NULL"
+SHARED_MESSAGES = "FROM shared_message WHERE shows_same_boot IS NOT NULL"
 
 SegmentKey = tuple[int, int]
 
@@ -66,7 +66,7 @@ class Segment:
     source_id: int
     number: int
     header_id: int | None
-    boots_ago: int | None  # Counted back from its own header's capture.
+    boots_ago: int | None  # Counted back from the capture time in the source's header.
     running: bool
     ends_its_log: bool
     now: float | None
@@ -74,7 +74,7 @@ class Segment:
     end: float | None
     dated: bool  # Its start and end do not rest on uptimes alone.
     knows_start: bool
-    announced: bool
+    announced: bool  # A sign of a boot opens it.
     from_driver_load: bool
     listed: bool  # It is an entry in a list of boots.
     last_uptime_s: float | None
@@ -86,6 +86,8 @@ class Segment:
 
 @dataclass
 class _Run:
+    """One run of the kernel (a boot), as the segments matched to it so far."""
+
     segments: list[Segment] = field(default_factory=list)
     boots_ago: dict[int | None, int] = field(default_factory=dict)  # By header.
     start: float = math.inf
@@ -123,15 +125,15 @@ class _Run:
         return min(self.end, segment.end) - max(self.start, segment.start)
 
 
-class _Twins:
-    """The lines that segments share. Keys are a segment without wall stamps, then any other."""
+class _SharedMessages:
+    """The messages that two segments share. A key is an undated segment, then any other."""
 
     def __init__(self) -> None:
-        self.telling: Counter[tuple[SegmentKey, SegmentKey]] = Counter()
+        self.same_boot: Counter[tuple[SegmentKey, SegmentKey]] = Counter()
         self.alike: set[tuple[SegmentKey, SegmentKey]] = set()
 
     def count(self, segment: Segment, run: _Run) -> int:
-        return sum(self.telling[segment.key, other.key] for other in run.segments)
+        return sum(self.same_boot[segment.key, other.key] for other in run.segments)
 
     def continues_into(self, segment: Segment, run: _Run) -> bool:
         """Whether a log ends in a boot that is known only from a ring buffer's uptimes."""
@@ -142,16 +144,16 @@ class _Twins:
 
 
 def assign_boots(database: Database) -> None:
-    twins: defaultdict[int, _Twins] = defaultdict(_Twins)
-    for row in database.query(TWINS):
+    shared: defaultdict[int, _SharedMessages] = defaultdict(_SharedMessages)
+    for row in database.query(SHARED_MESSAGES):
         pair = (row["source_id"], row["segment"]), (row["other_source_id"], row["other_segment"])
-        twins[row["capture_id"]].telling[pair] += row["shows_same_boot"]
-        twins[row["capture_id"]].alike.add(pair)
+        shared[row["capture_id"]].same_boot[pair] += row["shows_same_boot"]
+        shared[row["capture_id"]].alike.add(pair)
     segments = (Segment(**row) for row in database.query(SEGMENTS))
     for capture_id, group in itertools.groupby(segments, lambda segment: segment.capture_id):
         runs: list[_Run] = []
         for segment in sorted(group, key=_most_certain_first):
-            _run_of(segment, runs, twins[capture_id]).add(segment)
+            _run_of(segment, runs, shared[capture_id]).add(segment)
         for boot, run in _in_order(runs):
             database.add((capture_id,), [boot])
             for segment in run.segments:
@@ -165,18 +167,18 @@ def _most_certain_first(segment: Segment) -> tuple[bool, bool, float, SegmentKey
     return segment.boots_ago is None, not segment.dated, segment.start or 0, segment.key
 
 
-def _run_of(segment: Segment, runs: list[_Run], twins: _Twins) -> _Run:
+def _run_of(segment: Segment, runs: list[_Run], shared: _SharedMessages) -> _Run:
     admitting = [run for run in runs if run.admits(segment)]
     if named := [run for run in admitting if run.is_named_by(segment)]:
         return named[0]
     if segment.start is None:
-        sharing = [run for run in admitting if twins.count(segment, run)]
-        fitting = sorted(sharing, key=lambda run: (twins.count(segment, run), run.start))
+        sharing = [run for run in admitting if shared.count(segment, run)]
+        fitting = sorted(sharing, key=lambda run: (shared.count(segment, run), run.start))
     else:
         fitting = [run for run in admitting if run.overlap_s(segment) > -SLACK_S]
         fitting.sort(key=lambda run: run.overlap_s(segment))
     if not fitting and segment.start is not None and segment.boots_ago is None:
-        fitting = [run for run in admitting if twins.continues_into(segment, run)]
+        fitting = [run for run in admitting if shared.continues_into(segment, run)]
         if not (fitting or segment.knows_start or segment.from_driver_load):
             # With no sign of a reboot, a log continues the boot before it: it may be rotated.
             earlier = [run for run in runs if run.start <= segment.start]
@@ -190,7 +192,7 @@ def _run_of(segment: Segment, runs: list[_Run], twins: _Twins) -> _Run:
 
 
 def _may_be_its_ring_buffer(segment: Segment, run: _Run, runs: list[_Run]) -> bool:
-    """Whether undated lines fit the last boot in a list, which no other log tells of."""
+    """Whether undated lines fit the last boot in a list, when no other log covers that boot."""
     return (
         all(other.listed and other.ends_its_log for other in run.segments)
         and run.start == max(other.start for other in runs)

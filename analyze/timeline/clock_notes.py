@@ -6,7 +6,7 @@ from ..store.database import Database, Record
 from ..tables.timeline import ClockNote
 from .shifts import Shifts
 
-STEP_S = 120  # Less than this is a logger catching up.
+STEP_S = 120  # A smaller jump in a log's clock is only the logger catching up.
 
 LOGS = """
 SELECT
@@ -18,7 +18,8 @@ SELECT
     bool_or(first_wall IS NOT NULL AND wall_basis = 'unknown') AS undated,
     bool_or(first_wall IS NULL AND first_uptime_s IS NOT NULL AND time_basis <> 'unknown')
         AS anchored,
-    bool_or(first_wall IS NULL AND first_uptime_s IS NOT NULL AND time_basis = 'unknown') AS adrift,
+    bool_or(first_wall IS NULL AND first_uptime_s IS NOT NULL AND time_basis = 'unknown')
+        AS unanchored,
     bool_or(first_wall IS NOT NULL AND computed) AS computed,
     count(first_wall) + count(first_uptime_s) = 0 AS unstamped
 FROM dated_burst
@@ -86,7 +87,7 @@ def _log_clock(log: Record, shift_s: float | None) -> Iterator[str]:
         yield "dmesg worked these stamps out from uptime, so they may be minutes or more out."
     if log["anchored"]:
         yield "Uptimes are dated by the nearest moment known on both clocks; good near it."
-    if log["adrift"]:
+    if log["unanchored"]:
         yield "Uptimes with nothing to date them: the order holds within a boot only."
 
 

@@ -1,4 +1,4 @@
--- Add the intervals that the rule pack derives from samples. No rule cites them.
+-- Add the intervals that the rule pack derives from samples. They are for the timeline: no rule cites them.
 CREATE TABLE scratch.placed_interval AS FROM placed_records('derived_event');
 
 INSERT INTO boot BY NAME FROM earlier_boots('placed_interval');

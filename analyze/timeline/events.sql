@@ -1,4 +1,4 @@
--- Join the bursts that tell of one occurrence, across sources and never across boots.
+-- Join the bursts of one occurrence into an event, across sources and never across boots.
 CREATE TABLE scratch.grouped_burst AS
 WITH named AS (
     SELECT
@@ -26,7 +26,7 @@ WITH named AS (
         AND (kind = 'xid' OR pattern.family IS NOT NULL OR part = 'pci' AND burst.address IS NOT NULL)
     WHERE burst.role = 'event' OR kind = 'boot'
     UNION ALL BY NAME
-    -- A record joins only its own copy in another source. Package tools date one upgrade minutes apart.
+    -- A dated record joins only its copy in another source. Package tools may date one upgrade minutes apart.
     SELECT
         *, if(kind LIKE '%_upgrade', 3600, 0) AS gap_s,
         if(gap_s > 0, concat_ws(' ', kind, detail), concat_ws(' ', 'record', kind, title, detail, first_tick, row_number() OVER (
@@ -35,7 +35,7 @@ WITH named AS (
 ), numbered AS MATERIALIZED (
     SELECT *, row_number() OVER () AS burst_id FROM named
 ), marked AS (
-    -- A line with no stamp joins the last like event. Boots and driver loads are stamped seconds
+    -- A line with no stamp joins the last event of its kind. Boots and driver loads are stamped seconds
     -- apart in different logs, so they join within a minute.
     SELECT
         burst_id, capture_id, boot, component, what, first_tick, source_id, line,
@@ -51,7 +51,7 @@ WITH named AS (
     FROM marked
     WHERE opens
 ), joined AS (
-    -- The first of like bursts always opens, so this needs no partitions, which cost time.
+    -- No PARTITION BY, which is slow: the first burst of each group always opens an event.
     SELECT
         burst_id,
         last_value(opened IGNORE NULLS) OVER (ORDER BY capture_id, boot, component, what, first_tick, source_id, line) AS event_id
@@ -78,7 +78,7 @@ WITH doubted AS NOT MATERIALIZED (
     FROM (SELECT capture_id, event_id, source_id, min(doubt) AS doubt, sum(lines) AS lines FROM doubted GROUP BY ALL)
     GROUP BY ALL
 ), detailed AS (
-    SELECT capture_id, event_id, list(detail ORDER BY last_tick, source_id, line) AS told
+    SELECT capture_id, event_id, list(detail ORDER BY last_tick, source_id, line) AS all_details
     FROM (
         FROM grouped_burst
         WHERE detail IS NOT NULL
@@ -106,7 +106,7 @@ WITH doubted AS NOT MATERIALIZED (
 SELECT
     joined.* REPLACE (
         if(kind = 'xid', format('Xid {} ({})', code, coalesce(xid.name, 'not in the catalog')), title) AS title),
-    coalesce(told, []) AS details
+    coalesce(all_details, []) AS details
 FROM joined
 LEFT JOIN detailed USING (capture_id, event_id)
 LEFT JOIN xid USING (code);

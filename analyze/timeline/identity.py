@@ -101,7 +101,7 @@ class _Card:
 
 class _Cards(list[_Card]):
     def only(self, key: str, value: object) -> _Card | None:
-        """Boards share serials and masked UUIDs repeat, so a name must fit one card alone."""
+        """The one card with this value, or None: boards share serials, and masked UUIDs repeat."""
         fitting = [card for card in self if value is not None and card.facts.get(key) == value]
         return fitting[0] if len(fitting) == 1 else None
 
@@ -143,7 +143,7 @@ class _Cards(list[_Card]):
         return card
 
     def _predecessor(self, present: _Card, facts: Record) -> _Card:
-        """Another card that a listing shows at the same address. The newest listing came first."""
+        """The card that an older listing shows at this address. Listings are read newest first."""
         times = facts["local_time"], present.facts.get("local_time")
         known = self.only("uuid", facts["uuid"]) or self.only("serial", facts["serial"])
         card = known or self.new(in_inventory=False, departed=all(times) and times[0] < times[1])
@@ -151,7 +151,7 @@ class _Cards(list[_Card]):
         return card
 
     def _nameless(self, facts: Record) -> _Card | None:
-        """All that is said of no GPU in particular goes to one stand-in."""
+        """Readings that name no GPU all go to one unidentified GPU."""
         if any(facts.get(key) is not None for key in NAMES):
             return None
         return next((card for card in self if card.id == UNNAMED_GPU), None)

@@ -31,22 +31,22 @@ WITH burst AS NOT MATERIALIZED (
     FROM (FROM burst WHERE NOT shows_boots AND NOT listed) AS burst
     ASOF JOIN boot_span ON boot_span.capture_id = burst.capture_id AND coalesce(first_clock, 'infinity'::DOUBLE) >= since
 ), anchor AS (
-    -- Moments known on both clocks: from one line, from one message in two logs, or from a header.
+    -- Moments known in both uptime and wall time: from one line, from one message in two logs, or from a header.
     SELECT capture_id, boot, first_uptime_s AS uptime_s, first_clock AS clock, wall_basis
     FROM booted
     WHERE NOT listed
     UNION ALL
-    -- A listed start is some seconds late, so it serves only where there is nothing better.
+    -- A boot list's start is some seconds late. The 1e9 puts it far away, so that any other anchor is nearer.
     SELECT capture_id, boot, -1e9, first_clock - 1e9, if(header_id IS NULL AND wall_basis = 'stated', 'inferred', wall_basis)
     FROM booted
     WHERE listed AND first_uptime_s = 0
     UNION ALL
-    SELECT twin.capture_id, own.boot, uptime_s, clock, wall_basis
-    FROM twin
+    SELECT shared_message.capture_id, own.boot, uptime_s, clock, wall_basis
+    FROM shared_message
     JOIN segment_boot AS own USING (capture_id, source_id, segment)
     JOIN segment_boot AS other
         ON (other.capture_id, other.source_id, other.segment, other.boot)
-        = (twin.capture_id, other_source_id, other_segment, own.boot)
+        = (shared_message.capture_id, other_source_id, other_segment, own.boot)
     UNION ALL
     SELECT DISTINCT capture_id, boot, uptime_s, epoch(collected_at), 'stated'
     FROM booted
@@ -74,7 +74,7 @@ WITH burst AS NOT MATERIALIZED (
             PARTITION BY capture_id, boot ORDER BY uptime_s DESC, anchor, source_id, line) AS later
     FROM point
 ), nearest AS (
-    -- The two clocks drift apart, so the nearest anchor is the best.
+    -- Uptime and wall time drift apart, so the nearest anchor is the best.
     SELECT
         capture_id, source_id, line,
         CASE WHEN later.uptime_s - uptime_s < uptime_s - earlier.uptime_s THEN later

@@ -1,5 +1,5 @@
 -- Cut each kernel log into segments, one for each boot in it.
--- A window sorts every column that passes through it, so the others join afterwards.
+-- A window function sorts every column that it is given, so only the needed ones are selected here.
 CREATE TABLE scratch.burst_segment AS
 WITH dated AS (
     SELECT
@@ -50,8 +50,8 @@ WITH dated AS (
         kind = 'driver_load' AND lacks_boot_signs AND boots_ago IS NULL AND listed_start IS NULL AS opens_by_load,
         coalesce(role = 'boot' OR CASE
             WHEN wall_gain IS NULL THEN uptime_gain < -5
-            -- A suspend or a clock step parts the clocks too, so a rising uptime is a reboot only in
-            -- a log that is filtered down to faults.
+            -- A suspend or a clock step also moves wall time against uptime, so a rising uptime is a
+            -- reboot only in a log that is filtered down to faults.
             ELSE abs(wall_gain - uptime_gain) > 30
                 AND (uptime_gain < -5 OR hides_starts AND first_uptime_s < wall_gain)
         END, false) AS opens_by_boot
@@ -73,8 +73,8 @@ CREATE VIEW scratch.segmented_burst AS
 FROM dated_burst JOIN burst_segment ON burst_id = dated_burst.rowid;
 
 -- Messages that two segments both hold, equally often: the same lines, seen through two logs.
-CREATE TABLE scratch.twin AS
-WITH told AS (
+CREATE TABLE scratch.shared_message AS
+WITH logged AS (
     SELECT
         capture_id, source_id, segment, message,
         bool_or(kind = 'boot') AS is_banner,
@@ -90,13 +90,13 @@ WITH told AS (
 SELECT
     capture_id, unplaced.source_id, unplaced.segment, unplaced.uptime_s,
     other.source_id AS other_source_id, other.segment AS other_segment, other.clock, other.wall_basis,
-    -- Every boot prints the same start-up lines, so those tell only at the very same uptime.
+    -- Every boot prints the same start-up lines, so those prove one boot only at the very same uptime.
     -- NULL is for lines that differ in uptime, and for the banner, which is always at 0.
     CASE
         WHEN unplaced.is_banner THEN NULL
         WHEN abs(unplaced.uptime_s - other.uptime_s) < if(unplaced.is_fault, 1, 1e-5) THEN true
         WHEN unplaced.uptime_s + other.uptime_s IS NULL THEN unplaced.is_fault
     END AS shows_same_boot
-FROM told AS unplaced
-JOIN told AS other USING (capture_id, message, bursts)
+FROM logged AS unplaced
+JOIN logged AS other USING (capture_id, message, bursts)
 WHERE unplaced.clock IS NULL AND unplaced.source_id <> other.source_id;

@@ -11,9 +11,9 @@ WIDEST_ZONE_S = 14 * 3600
 STAMP_SLACK_S = 2
 HARMLESS_DRIFT_S = 30
 
-# The first and last of each message are enough, and keep a storm from squaring.
+# Join only the first and last few bursts of each message, or a storm would take quadratic time.
 SHARED_LINES = """
-WITH told AS (
+WITH logged AS (
     SELECT
         capture_id, source_id, header_id, message, pid, first_clock, wall_basis,
         CASE WHEN computed THEN 2 WHEN utc_offset_s IS NULL THEN 1 ELSE 0 END AS doubt,
@@ -28,9 +28,9 @@ WITH told AS (
 SELECT
     capture_id, own.source_id, own.doubt = 2 AS computed, own.knows_zone, own.first_clock AS clock,
     own.first_clock - other.first_clock AS shift_s,
-    coalesce(own.pid > 0 OR own.header_id = other.header_id, false) AS telling
-FROM told AS own
-JOIN told AS other USING (capture_id, message)
+    coalesce(own.pid > 0 OR own.header_id = other.header_id, false) AS distinctive
+FROM logged AS own
+JOIN logged AS other USING (capture_id, message)
 WHERE other.doubt < own.doubt AND abs(shift_s) <= 86400
 ORDER BY capture_id, own.source_id, shift_s, clock
 """
@@ -52,7 +52,7 @@ class _Pair(NamedTuple):
     knows_zone: bool
     clock: float
     shift_s: float
-    telling: bool  # It names a process, or both logs come from one bundle.
+    distinctive: bool  # The line names a process, or both logs come from one bundle.
 
 
 def align_logs(database: Database) -> Shifts:
@@ -94,4 +94,4 @@ def _is_zone(pair: _Pair) -> bool:
 def _is_drift(group: list[_Pair]) -> bool:
     """One shared line could be the same fault again, so it takes more to move a clock freely."""
     apart_s = max(pair.clock for pair in group) - min(pair.clock for pair in group)
-    return group[0].computed and (apart_s > 60 or any(pair.telling for pair in group))
+    return group[0].computed and (apart_s > 60 or any(pair.distinctive for pair in group))

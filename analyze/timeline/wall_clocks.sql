@@ -27,7 +27,7 @@ WITH listed AS (
 ), burst AS (
     SELECT *, false AS listed FROM log_burst UNION ALL BY NAME FROM listed
 ), reference AS (
-    -- A yearless stamp lies before the capture. Lacking that, it lies near the other stamps.
+    -- A stamp with no year lies before the time of capture or, if that is unknown, near the other stamps.
     SELECT
         capture_id, zone, capture.utc_offset_s AS host_offset_s,
         coalesce(
@@ -96,7 +96,8 @@ FROM yeared
 LEFT JOIN offset_span
     ON offset_span.capture_id = yeared.capture_id AND epoch(first_local) >= since AND epoch(first_local) < until;
 
--- The hour that repeats when daylight saving ends was read as its second pass. It is the first until the stamps fall back.
+-- The hour that repeats when daylight saving ends was read above as its second pass.
+-- Lines before the stamps fall back belong to its first pass.
 UPDATE dated_burst
 SET first_clock = first_clock - 3600, last_clock = last_clock - 3600, applied_offset_s = applied_offset_s + 3600
 WHERE rowid IN (

@@ -46,7 +46,7 @@ def log_files(
         kind,
         Paths(pattern, newest, dated),
         quick=quick,
-        only_leads=True,
+        lookup_only=True,
         follow_up=FollowUp(each, example(pattern)),
     )
 

@@ -81,7 +81,7 @@ def _nvme_probes(listing: Answer) -> ProbeList:
             root=True,
             calls=["/dev/" + name],
             subject="/dev/" + name,
-            refusal=smartctl_answered(name),
+            skip_reason=smartctl_answered(name),
         )
         for name in sorted(set(re.findall(r"^/dev/(nvme\d+)", listing.text, re.MULTILINE)))
     ]

@@ -88,7 +88,7 @@ def _one_by_one(query: Answer) -> ProbeList:
 
     follow_up = FollowUp(each, example("ADDRESS"))
     folders = Paths("/proc/driver/nvidia/gpus/*")
-    return [Probe("gpu/addresses.list", CONTEXT, folders, only_leads=True, follow_up=follow_up)]
+    return [Probe("gpu/addresses.list", CONTEXT, folders, lookup_only=True, follow_up=follow_up)]
 
 
 def probes() -> ProbeList:
@@ -110,7 +110,7 @@ def probes() -> ProbeList:
 
 
 def nvlink_error_probes(options: Options) -> ProbeList:
-    """Read as the sampling window opens and closes, since only a rate tells of a bad link."""
+    """Read as the sampling window opens and closes, since only a rate shows a bad link."""
     window_s = options.sample_s if "metrics" in options.groups else 0
     probe = smi("gpu/nvlink-errors.txt", "nvlink", "--errorcounters")
     return [probe._replace(source=Sampled(probe.source, window_s, window_s), extra_s=window_s)]
@@ -131,13 +131,19 @@ def _cgroups(listing: Answer) -> ProbeList:
 
 def bug_report_probes(options: Options) -> ProbeList:
     def variant(name: str, hung: bool, *flags: str) -> Probe:
-        def refusal(answers: Answers) -> Optional[str]:
+        def skip_reason(answers: Answers) -> Optional[str]:
             return None if _driver_hung(answers) == hung else UNNEEDED
 
         name = "gpu/{}.log.gz".format(name)
         source = BugReport(*flags)
         return Probe(
-            name, "bug_report", source, root=True, large=True, extra_s=BUG_REPORT_S, refusal=refusal
+            name,
+            "bug_report",
+            source,
+            root=True,
+            large=True,
+            extra_s=BUG_REPORT_S,
+            skip_reason=skip_reason,
         )
 
     if not options.bug_report:
@@ -172,7 +178,7 @@ def diagnostic_probes(options: Options) -> ProbeList:
     return [
         probe._replace(
             extra_s=DIAGNOSTIC_S[level] if options.diag else 0,
-            refusal=None if options.force_diag else _not_idle,
+            skip_reason=None if options.force_diag else _not_idle,
         )
     ]
 

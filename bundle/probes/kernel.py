@@ -12,7 +12,7 @@ from .common import log_files
 KIND = "kernel_log"
 KERNEL = "_TRANSPORT=kernel"
 TEXT = ("-o", "short-iso-precise")
-# Each entry also has its boot and both clocks.
+# journalctl adds each entry's boot id, wall time and uptime to these fields.
 JSON = ("-o", "json", "--output-fields=MESSAGE,_SOURCE_MONOTONIC_TIMESTAMP,_HOSTNAME,_TRANSPORT")
 JOURNAL_LINES = 200000
 SERVICE_LINES = 50000
@@ -32,7 +32,7 @@ def probes(options: Options) -> ProbeList:
         return Probe("kernel/" + name, kind, command, root=True, log=True, calls=["journal"])
 
     def span(lines: int) -> List[str]:
-        # Given both, some versions print the oldest lines.
+        # Given both --since and -n, some versions of journalctl print the oldest lines.
         return since or ["-n", str(lines)]
 
     def services(name: str, tags: Sequence[str]) -> Probe:

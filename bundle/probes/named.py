@@ -25,7 +25,7 @@ def paths(options: Options) -> List[ProbeList]:
     """A lane for each command, since they spend their time waiting."""
     lanes = []
     for host in options.ping_hosts:
-        # 1 means that nothing came back, which is an answer.
+        # Exit code 1 means that nothing came back, which is an answer.
         ping = Command(
             "ping", "-n", "-c", str(PINGS), "-i", "0.25", "-W", "2", host, ok_codes=(0, 1)
         )
@@ -58,4 +58,4 @@ def _include(number: int, top: str) -> Probe:
         return probes
 
     follow_up = FollowUp(each, example(top))
-    return Probe(folder + ".list", "included", Tree(top), only_leads=True, follow_up=follow_up)
+    return Probe(folder + ".list", "included", Tree(top), lookup_only=True, follow_up=follow_up)

@@ -48,7 +48,7 @@ def probes() -> ProbeList:
             "network/ports.list",
             CONTEXT,
             Paths("/sys/class/net/*/device"),
-            only_leads=True,
+            lookup_only=True,
             follow_up=FollowUp(_port_probes, example("/sys/class/net/PORT/device")),
         ),
     ]

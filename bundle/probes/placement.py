@@ -28,14 +28,14 @@ def kubernetes_probes(options: Options) -> ProbeList:
     node = options.node
 
     def kubectl(name: str, scrub: Scrub, *arguments: str) -> Probe:
-        # Its cache would be a change to the host. Its configuration is the caller's, not --root's.
+        # No cache, which would change the host. The kubeconfig is the caller's, not under --root.
         command = Command(
             "kubectl",
             *arguments,
             "--cache-dir=/dev/null",
             scrub=scrub,
-            lacking=_no_cluster,
-            all_or_nothing=True,  # Refused, it still prints an empty list.
+            unavailable=_no_cluster,
+            all_or_nothing=True,  # When refused, kubectl still prints an empty list.
             enter_root=False,
         )
         return Probe("kubernetes/" + name, "kubernetes", command, calls=["kubectl"])

@@ -16,7 +16,7 @@ KIND = "metrics"
 DEFAULT_SPAN_S = 6 * 3600
 MIN_STEP_S = 30
 DEFAULT_POINTS = 2880
-# The server refuses over 11,000. Far fewer keep a page of a thousand series under the size cap.
+# Prometheus refuses over 11,000 points. 720 keep a page of a thousand series under the size cap.
 PAGE_POINTS = 720
 HOST_LABELS = ("Hostname", "hostname", "node", "kubernetes_node")
 FAMILIES = {
@@ -67,7 +67,7 @@ def probes(options: Options) -> ProbeList:
     selector = "node_uname_info{{nodename=~{}}}".format(json.dumps(_host_pattern(options.node)))
     page = _page(options, "series", [("match[]", selector), ("start", start), ("end", end)])
     follow_up = FollowUp(history, example(""))
-    return [Probe("history/instances.json", KIND, page, only_leads=True, follow_up=follow_up)]
+    return [Probe("history/instances.json", KIND, page, lookup_only=True, follow_up=follow_up)]
 
 
 def _host_pattern(node: str) -> str:

@@ -26,7 +26,7 @@ _gpu_modules = keep_lines(rb"^[^:]*/(?:nvidia|nouveau)[^/:]*:")
 _module_facts = keep_lines(rb"^(?:filename|version|license|firmware|srcversion|vermagic|signer):")
 NO_SYSTEMD = "System has not been booted with systemd"
 _NVIDIA_UNITS = ("nvidia-fabricmanager", "nvidia-persistenced", "nvidia-imex", "nvidia-dcgm")
-# Asking for the rules would load the module.
+# Listing firewall rules would load the kernel module, and so change the host.
 _no_netfilter = without("/sys/module/{nf_tables,iptable_filter}", "no packet filter is loaded")
 _no_nftables = without("/sys/module/nf_tables", "nf_tables is not loaded")
 _no_rpm = without("/{var/lib,usr/lib/sysimage}/rpm/*", "no RPM database")
@@ -92,7 +92,7 @@ def probes() -> ProbeList:
         Probe(
             "system/rpm.txt",
             "packages",
-            Command("rpm", "-qa", "--last", scrub=_packages, lacking=_no_rpm),
+            Command("rpm", "-qa", "--last", scrub=_packages, unavailable=_no_rpm),
         ),
         log_files(
             "system", "package_log", "/var/log/{dpkg,dnf.rpm,yum}.log*", _packages, dated=False
@@ -104,9 +104,9 @@ def probes() -> ProbeList:
             Command("modinfo", "nvidia", scrub=_module_facts, absent="Module nvidia not found"),
         ),
         Probe("system/sshd.txt", "sshd", Command("sshd", "-T", scrub=_sshd), root=True),
-        _firewall("ufw", Command("ufw", "status", lacking=_no_netfilter)),
-        _firewall("iptables", Command("iptables", "-S", "INPUT", lacking=_no_netfilter)),
-        _firewall("nft", Command("nft", "list", "chains", lacking=_no_nftables)),
+        _firewall("ufw", Command("ufw", "status", unavailable=_no_netfilter)),
+        _firewall("iptables", Command("iptables", "-S", "INPUT", unavailable=_no_netfilter)),
+        _firewall("nft", Command("nft", "list", "chains", unavailable=_no_nftables)),
     ]
 
 

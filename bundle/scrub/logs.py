@@ -5,7 +5,7 @@ from typing import Sequence
 
 from .text import each_block, keep_lines, lines_of, mask
 
-# Daemons that speak only of the machine.
+# Daemons whose messages are only about the machine, and are all kept.
 DAEMONS = (
     "smartd",
     "mcelog",

@@ -10,7 +10,7 @@ BLOCK_BYTES = 65536
 MAX_LINE_BYTES = 1024 * 1024
 
 Write = Callable[[bytes], None]
-# Takes and gives blocks of whole lines. Raises ValueError if it cannot vouch for the rest.
+# Takes and gives blocks of whole lines. Raises ValueError if the rest cannot be scrubbed.
 Scrub = Callable[[Iterable[bytes]], Iterator[bytes]]
 
 

@@ -28,18 +28,18 @@ class Command(Source):
         self,
         *argv: str,
         scrub: Optional[Scrub] = None,
-        ok_codes: Sequence[int] = (0,),  # Those that report on the device, not on the run.
+        ok_codes: Sequence[int] = (0,),  # Exit codes with which the output is still good.
         ok_output: Optional[str] = None,  # Text that shows an answer, whatever the exit code.
-        lacking: Optional[Callable[[Options], Optional[str]]] = None,  # Why it cannot run here.
-        absent: Optional[str] = None,  # A complaint that means that there is no such thing here.
-        all_or_nothing: bool = False,  # What it prints when it fails would mislead.
+        unavailable: Optional[Callable[[Options], Optional[str]]] = None,  # Why it cannot run.
+        absent: Optional[str] = None,  # Matches an error that means "this host has none".
+        all_or_nothing: bool = False,  # Drop the output of a failed run, which would mislead.
         enter_root: bool = True,
     ) -> None:
         self.argv = list(argv)
         self._scrub = scrub
         self._ok_codes = ok_codes
         self._ok_output = ok_output
-        self._lacking = lacking
+        self._unavailable = unavailable
         self._absent = absent
         self._all_or_nothing = all_or_nothing
         self._enter_root = enter_root
@@ -54,7 +54,7 @@ class Command(Source):
         program = find_program(self.argv[0], options, self._enter_root)
         if program is None:
             return NOT_INSTALLED
-        reason = self._lacking and self._lacking(options)
+        reason = self._unavailable and self._unavailable(options)
         if reason:
             return Result(manifest.MISSING, reason)
         if not self._all_or_nothing:
@@ -76,7 +76,7 @@ class Command(Source):
         except ValueError:
             cleared = False
         for _ in pieces:
-            pass  # A scrub may stop early, and the complaint comes last.
+            pass  # Read on to the error message, even if the scrub stopped early.
         if child.wait() == 0 and not cleared:
             return Result(manifest.FAILED, "output left out: it could not be cleared of secrets")
         result = self._judge(child.returncode, _text(head), _text(mask(bytes(errors))))

@@ -9,7 +9,8 @@ from ..options import Options
 
 OPERATOR_DRIVER_ROOT = "run/nvidia/driver"
 DRIVER_PROGRAMS = ("nvidia-smi", "nvidia-bug-report.sh", "nv-fabricmanager")
-# Slurm's prolog has no PATH, and an ordinary user's lacks sbin, where "denied" beats "missing".
+# Searched after PATH. Slurm's prolog has no PATH, and an ordinary user's lacks sbin, whose tools
+# should be reported as denied, not as missing.
 DIRECTORIES = ("/usr/local/sbin", "/usr/local/bin", "/usr/sbin", "/usr/bin", "/sbin", "/bin")
 
 

@@ -27,7 +27,7 @@ class Page(Source):
         opener = urllib.request.OpenerDirector()
         opener.add_handler(urllib.request.HTTPHandler())
         if self._url.lower().startswith("https:"):
-            import ssl
+            import ssl  # A minimal Python may lack it.
 
             context = ssl.create_default_context(cafile=options.ca_file)
             opener.add_handler(urllib.request.HTTPSHandler(context=context))
@@ -38,14 +38,16 @@ class Page(Source):
             if response.status in (401, 403):
                 return Result(manifest.DENIED, "HTTP status {}".format(response.status))
             if response.status != 200:
-                return Result(manifest.FAILED, self._refusal(response.status, response.read(300)))
+                return Result(
+                    manifest.FAILED, self._error_detail(response.status, response.read(300))
+                )
             for block in iter(lambda: response.read1(BLOCK_BYTES), b""):
                 write(block)
             if response.length:
                 return Result(manifest.TRUNCATED, "the server hung up early")
         return Result(manifest.OK)
 
-    def _refusal(self, status: int, body: bytes) -> str:
+    def _error_detail(self, status: int, body: bytes) -> str:
         # Prometheus says what is wrong with a query. Other servers may echo the request.
         reason = body.decode("utf-8", "replace") if body.startswith(b'{"status":"error"') else ""
         return "HTTP status {} {}".format(status, reason).strip()

@@ -22,7 +22,7 @@ CLUTTER = re.compile(
 
 
 class Layouts:
-    """The layouts in one group of inputs, as their paths give them away."""
+    """The layouts in one group of inputs, recognised by their paths."""
 
     def __init__(self) -> None:
         self.by_root: dict[str, Layout] = {}

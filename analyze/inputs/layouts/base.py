@@ -17,12 +17,12 @@ MISLEADING_LOG = re.compile(
 class Role:
     """How one file is read. With neither `parsed` nor `noted`, only a host file is opened."""
 
-    parsed: bool = False  # Every parser is offered it.
-    may_be_log: bool = True  # False where an error's text would only be a mention.
-    noted: bool = False  # The layout itself reads it.
-    host_path: str | None = None  # Where it was on the host.
-    command: str | None = None  # What printed it.
-    expected: bool = True  # The layout always holds such files, so an unread one is no news.
+    parsed: bool = False  # The file is offered to every parser.
+    may_be_log: bool = True  # False for settings and listings, which may quote errors.
+    noted: bool = False  # The file is passed to `Layout.note`.
+    host_path: str | None = None  # The file's path on the host.
+    command: str | None = None  # The command that printed it.
+    expected: bool = True  # The layout always holds such files, so an unread one is no warning.
 
 
 LOOSE = Role(parsed=True, expected=False)
@@ -44,8 +44,8 @@ class Layout:
     """One tool's tree of files. Names count from `root`, which is empty or ends in `/`."""
 
     kind: ClassVar[str] = ""
-    marker: ClassVar[str] = ""  # Matches a path from where the root ends.
-    top_folder: ClassVar[str] = "(?!)"  # Tells it from the first member of an archive.
+    marker: ClassVar[str] = ""  # Matches a path, relative to the root, that only this layout has.
+    top_folder: ClassVar[str] = "(?!)"  # Matches the root's name, which an archive shows first.
     is_of_one_host: ClassVar[bool] = False
 
     def __init__(self, root: str) -> None:
@@ -64,7 +64,7 @@ class Layout:
         """Take in the header of a bug report in the tree."""
 
     def headers(self) -> Iterator[tuple[str, HostReading]]:
-        """What it knows of each host, with the folder that this covers."""
+        """Each host's folder, and what the layout knows of that host's name and clocks."""
         return iter(())
 
     def amend(self, name: str, source: Source) -> Source:

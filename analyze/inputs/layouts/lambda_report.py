@@ -41,7 +41,7 @@ class LambdaReport(Layout):
             return Role(parsed=True, command=f"smartctl -x /dev/{drive[1]}")
         if name in COMMANDS:
             return Role(parsed=True, command=COMMANDS[name])
-        if name == "gpu-serials.txt":  # Grepped from a listing, it reads as one that was cut off.
+        if name == "gpu-serials.txt":  # Grepped from `nvidia-smi -q`, it would look cut off.
             return SKIPPED
         return NOTED if name == "uptime.txt" else NO_LOG if SETTINGS.fullmatch(name) else PARSED
 

@@ -4,7 +4,7 @@ import re
 
 from .base import LOOSE, PARSED, SKIPPED, Layout, Place, Role
 
-# A report is made inside the driver's pod, so only its file name has the node's.
+# A bug report is made inside the driver's pod, so only its file name gives the node's name.
 NODE_FILE = re.compile(r"(?:nvidia-bug-report|gpu_device_usage)_(.+)\.log(?:\.gz)?")
 EVIDENCE = re.compile(r"gpu_(nodes\.(status|descr)|opera(tor|nd)_pod(?!_images).*)")
 OTHER = re.compile(

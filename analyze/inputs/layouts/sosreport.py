@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
+from dateutil.parser import parse as parse_date
+
 from ...base import values
 from ...tables.sources import HostReading, Source
 from .. import commands
@@ -17,7 +19,7 @@ LOG = re.compile(
     r"|(sys/fs|var/lib/systemd)/pstore/.*|sos_strings/.*/(var\.log\.|journal).*"
 )
 HOST_FOLDER = re.compile(r"(proc|sys|etc|usr|boot|lib|lib64|run|var|dev|opt|root|home|snap|srv)/")
-# Their output is other programs' text, settings or arguments.
+# These commands print other programs' text, settings or arguments, which may quote errors.
 MISLEADING_COMMAND = re.compile(
     r"(?!dpkg -l$|rpm -qa\b|ls -\w+ [./]boot$)"
     r"(ps|pstree|top|ls|sysctl|rpm|dpkg|crontab|ausearch|sh)\b"
@@ -25,7 +27,7 @@ MISLEADING_COMMAND = re.compile(
 LONG_LISTING = re.compile(
     r"(lsof|find|tree)\b|.*(changelog|--help|systemctl (cat|show)\b| get .*(configmap|secret))"
 )
-# Links to commands' output, which a copy through Windows turns into files.
+# Skipped as duplicates: links to commands' output, which a copy through Windows turns into files.
 OTHER = re.compile(
     r"sos_\w+/.*|version\.txt|environment|date|df|dmidecode|free|hostname|installed-\w+|ip_\w+|java"
     r"|last|lsb-release|lsmod|lsof|lspci|mount|netstat|ps|pstree|root-symlinks|route|uname|uptime"
@@ -77,7 +79,7 @@ class Sosreport(Layout):
             self._case = values.name(str(report.get("case_id") or ""))
             self._ended = _date(str(manifest["end_time"]))
         except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
-            return  # The files' names say nearly as much.
+            return  # Without the manifest, the files' names still give the commands.
 
     def headers(self) -> Iterator[tuple[str, HostReading]]:
         notes = self._notes
@@ -114,16 +116,18 @@ class Sosreport(Layout):
         return max(filter(None, times), default=None), offset_s
 
     def _uptime_s(self, now: datetime | None, offset_s: int | None) -> float | None:
-        """Files are copied minutes before the run ends, so readings with a clock come first."""
+        """Prefer btime and `uptime`: /proc/uptime is copied minutes before the run ends."""
         booted = re.search(r"^btime (\d{1,11})$", self._notes.get("proc/stat", ""), re.MULTILINE)
         if now and booted:
             return max(now.replace(tzinfo=UTC).timestamp() - int(booted[1]), 0) or None
-        told = UPTIME.search(self._notes.get("uptime", "")[:200])
-        if now and told and offset_s is not None:
-            hour, minute, second, days, hours, minutes, only = (int(n or 0) for n in told.groups())
+        printed = UPTIME.search(self._notes.get("uptime", "")[:200])
+        if now and printed and offset_s is not None:
+            hour, minute, second, days, hours, minutes, only = (
+                int(n or 0) for n in printed.groups()
+            )
             local_s = now.replace(tzinfo=UTC).timestamp() + offset_s
             since_s = (local_s - hour * 3600 - minute * 60 - second + 43200) % 86400 - 43200
-            # It prints whole minutes, so half a minute is the best guess at the rest.
+            # `uptime` prints whole minutes, so half a minute is the best guess at the rest.
             return days * 86400 + hours * 3600 + (minutes + only) * 60 + 30 + since_s
         return values.number(self._notes.get("proc/uptime"))
 
@@ -136,9 +140,7 @@ def _command(name: str) -> str | None:
 
 
 def _date(text: str) -> datetime | None:
-    from dateutil import parser
-
     try:
-        return values.plausible(parser.parse(text[:100], ignoretz=True, default=datetime.min))
+        return values.plausible(parse_date(text[:100], ignoretz=True, default=datetime.min))
     except (ValueError, OverflowError):
         return None

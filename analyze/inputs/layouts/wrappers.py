@@ -1,4 +1,4 @@
-"""Layouts that need few words: ours, nvdebug's, and files in no known tree."""
+"""The simple layouts: our own bundle's, nvdebug's, and files in no known tree."""
 
 import re
 

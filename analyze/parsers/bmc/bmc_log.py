@@ -13,7 +13,7 @@ from ...tables.schema import Row
 from ...tables.timeline import ClockReading
 from .. import parser
 from ..document import Document
-from .bmc_messages import KIND, LONGEST_MESSAGE, Message, logged
+from .bmc_messages import KIND, LONGEST_MESSAGE, Message, log_records
 
 DATE = r"(?:\d{1,4}[/.-]\d\d?[/.-]\d{1,4}|[A-Z][a-z]{2}-\d\d-\d{4})"
 TIME = r"\d\d?:\d\d:\d\d(?: [AP]M)?"
@@ -34,7 +34,7 @@ COMMA_ROW = rf'(?P<date>{DATE})[", ]+(?P<time>{TIME}){ZONE}"?[,\t](?P<rest>.*\b{
 # Supermicro's and AMI's web pages end the words of an event with its direction.
 DASHED = rf"(?P<rest>[\w\[][^|\n]{{3,200}}?) - (?P<direction>{DIRECTION})\s*$"
 IPMIEVD = r"ipmievd(?:\[\d+\])?: (?P<type>.+?) sensor (?:- )?(?P<rest>.*)"
-# Whole sentences of Dell's and HPE's, which are pasted with any prefix or none.
+# Dell's and HPE's messages are whole sentences, which are pasted with any prefix or none.
 SENTENCE = (
     r"(?:The (?:power input|input power) for power supply \d"
     r"|Power supply (?:\d+|redundancy) (?:is|failed)"
@@ -81,7 +81,7 @@ def entries(document: Document) -> Iterator[Row]:
     times = [message.wall for message in messages if message.wall]
     newest_first = sum((a > b) - (a < b) for a, b in pairwise(times)) > 0
     for position, message in enumerate(reversed(messages) if newest_first else messages):
-        yield from logged(message, position)
+        yield from log_records(message, position)
     yield from _clock(document, day_first)
 
 
@@ -133,14 +133,16 @@ def _line(number: int, text: str, day_first: bool) -> Message | None:
 def _from_cells(number: int, cells: list[str], wall: datetime | None) -> Message | None:
     cells = [" ".join(cell.split()) for cell in cells]
     asserted = not any(re.match(r"Deassert(ed|ion)\b", cell) for cell in cells)
-    said = [c for c in cells if not re.match(rf"{DIRECTION}$|(Nominal|Warning|Critical|N/A)$", c)]
+    meaningful = [
+        c for c in cells if not re.match(rf"{DIRECTION}$|(Nominal|Warning|Critical|N/A)$", c)
+    ]
     # FreeIPMI and web pages give the sensor's type a cell of its own, after its name.
-    if len(said) > 2 and re.fullmatch(rf"(?:{SENSOR_TYPES})(?: ?\w+)?", said[1]):
-        said[:2] = [f"{said[1]} {said[0]}"]
-    if not said:
+    if len(meaningful) > 2 and re.fullmatch(rf"(?:{SENSOR_TYPES})(?: ?\w+)?", meaningful[1]):
+        meaningful[:2] = [f"{meaningful[1]} {meaningful[0]}"]
+    if not meaningful:
         return None
-    event = said[1].replace(" ()", "") if len(said) > 1 else ""
-    return Message(number, said[0], event, asserted, wall)
+    event = meaningful[1].replace(" ()", "") if len(meaningful) > 1 else ""
+    return Message(number, meaningful[0], event, asserted, wall)
 
 
 def _redfish(document: Document) -> Iterator[Message]:

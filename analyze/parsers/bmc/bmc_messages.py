@@ -40,7 +40,7 @@ class Message(NamedTuple):
         return ": ".join(filter(None, (self.sensor, self.event)))[:LONGEST_MESSAGE]
 
 
-def logged(message: Message, position: int) -> Iterator[Row]:
+def log_records(message: Message, position: int) -> Iterator[Row]:
     record, meaning = _classify(message, live=False, position=position)
     yield record
     if record.kind and (record.asserted or meaning["recovery"]):
@@ -55,7 +55,7 @@ def logged(message: Message, position: int) -> Iterator[Row]:
         )
 
 
-def shown_now(message: Message) -> Iterator[BmcRecord]:
+def sensor_records(message: Message) -> Iterator[BmcRecord]:
     record, _ = _classify(message, live=True, position=message.line)
     if record.kind:
         yield record
@@ -75,7 +75,7 @@ def _classify(message: Message, *, live: bool, position: int) -> tuple[BmcRecord
     # A whole sentence already says "restored" where a sensor's entry would be deasserted.
     is_said = message.asserted or (meaning["clears"] and not message.sensor)
     asserted = bool(is_said) != bool(meaning["clears"])
-    # Taking back "all is well" names no fault.
+    # A deasserted "all is well" does not say which fault began.
     kind = None if meaning["clears"] and asserted and not meaning["condition"] else meaning["kind"]
     component = _component(meaning["part"], message)
     record = BmcRecord(

@@ -11,7 +11,7 @@ from ...tables.sources import ParseIssue
 from .. import parser
 from ..document import Document
 from ..host.dmidecode import label
-from .bmc_messages import KIND, LONGEST_MESSAGE, Message, part_name, shown_now
+from .bmc_messages import KIND, LONGEST_MESSAGE, Message, part_name, sensor_records
 
 STATUS = r"(?:ok|ns|na|[lu]?(?:nc|cr|nr)|0x[0-9a-f]{4})"
 TOOL_ERROR = (
@@ -81,7 +81,7 @@ def _sensors(document: Document) -> Iterator[Row]:
         sensor = BmcSensor(number, name, value, unit, status)
         yield sensor
         for message in _states(sensor, reading, limits):
-            yield from shown_now(message)
+            yield from sensor_records(message)
 
 
 def _freeipmi(document: Document) -> Iterator[Row]:
@@ -90,17 +90,17 @@ def _freeipmi(document: Document) -> Iterator[Row]:
         cells = [cell.strip() for cell in text.split("|")]
         if len(cells) not in (6, 7) or not re.search(FREEIPMI_ROW, text):
             continue
-        name, sensor_type, (reading, unit, said) = cells[1], cells[2], cells[-3:]
-        states = re.findall(r"'([^']+)'", said)
+        name, sensor_type, (reading, unit, events) = cells[1], cells[2], cells[-3:]
+        states = re.findall(r"'([^']+)'", events)
         level = next(
-            (code for code, word in LEVELS.items() if f" {word.lower()}" in said.lower()), "ok"
+            (code for code, word in LEVELS.items() if f" {word.lower()}" in events.lower()), "ok"
         )
         yield BmcSensor(number, name, decimal(reading), None if unit == "N/A" else unit, level)
         if states in (["OK"], [SUPPLY_STATES[0]]):
             states = ["In range"] if sensor_type in (*UNIT_TYPES.values(), "Power Supply") else []
         for state in states:
             event = re.sub(r"At or \w+ \([<>]=\) | Threshold", "", state)
-            yield from shown_now(Message(number, f"{sensor_type} {name}", event))
+            yield from sensor_records(Message(number, f"{sensor_type} {name}", event))
 
 
 def _states(sensor: BmcSensor, reading: str, limits: list[str] | None) -> Iterator[Message]:
@@ -116,11 +116,11 @@ def _states(sensor: BmcSensor, reading: str, limits: list[str] | None) -> Iterat
         r"(?i)(psu? ?_?\d+[ _]stat|power supply \d+$)", sensor.name
     ):
         bits = int((sensor.status if sensor.status.startswith("0x") else f"{reading}0")[2:4], 16)
-        # Only a power supply's own type of sensor sets the lowest bit along with others.
+        # Trust the bits only with the lowest (presence) set: other sensor types use them otherwise.
         states = [state for bit, state in enumerate(SUPPLY_STATES) if bits & 1 and bits >> bit & 1]
     if states[-1:] == [SUPPLY_STATES[0]] and part_name("psu", sensor.name):
         states = ["In range"]
-    # A sensor's name says what it watches for, so only a state in words can report it.
+    # A sensor may be named after the fault that it watches for, so report only states in words.
     worded = (state for state in states if re.match(r"[A-Z]", state))
     yield from (Message(sensor.line, sensor.name, state) for state in worded)
 
@@ -151,7 +151,7 @@ def _details(document: Document) -> Iterator[Row]:
         elif key in DETAILS and value:
             yield BmcDetail(number, key, value)
             if value in ("true", "100%"):
-                yield from shown_now(Message(number, key, value))
+                yield from sensor_records(Message(number, key, value))
 
 
 def _units(document: Document) -> Iterator[Row]:

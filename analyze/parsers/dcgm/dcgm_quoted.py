@@ -34,7 +34,7 @@ def quoted(document: Document) -> Iterator[Row]:
         index = gpu_in(text)
         if index is None and (field := GPU_FIELD.search(text)):
             index = int(field[1])
-        # With no GPU named, it may be a list of codes in a manual or a setting.
+        # A line that names no GPU may be a list of codes in a manual or a setting.
         if index is None or not (found := MESSAGE.search(text)):
             continue
         symbol, watch = SYMBOL.search(text), WATCH.search(text)

@@ -90,7 +90,7 @@ def _rows(test: Test) -> Iterator[Row]:
     results = [r for r in test.results if r[1] or all(r[2] != other[2] for other in per_gpu)]
     all_passed = all(status == "pass" for _, _, status in results)
     for line, gpus, status in results:
-        # A run on some GPUs counts them without giving their indexes.
+        # For a run on only some GPUs, dcgmi lists their device ids but not their indexes.
         chosen = named if not gpus or (test.says_all and not set(named) <= set(gpus)) else gpus
         indexes: list[int | None] = [*chosen] or [None]
         for index in indexes:

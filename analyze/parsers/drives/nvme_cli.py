@@ -39,7 +39,7 @@ def from_text(document: Document) -> Iterator[Row]:
     yield from _listed(document)
     device = device_in(document.hint)
     fields, errors = Fields(), list[DriveLoggedError]()
-    has_phase_bit = "phase_tag" not in document.text  # Newer versions print it apart.
+    has_phase_bit = "phase_tag" not in document.text  # Newer versions print the bit apart.
     for number, text in document:
         key, _, value = (part.strip("> \t") for part in text.partition(":"))
         heading = HEADING.search(text)
@@ -56,8 +56,8 @@ def from_text(document: Document) -> Iterator[Row]:
             fields.set("error_log_entries", integer(value), number)
         elif key == "status_field" and (field := integer(value)):
             status = nvme_status(field, has_phase_bit=has_phase_bit)
-            said = re.search(r"\(([^:)]*)", value)
-            errors.append(DriveLoggedError(number, 0, said and said[1], status))
+            description = re.search(r"\(([^:)]*)", value)
+            errors.append(DriveLoggedError(number, 0, description and description[1], status))
     yield from _drive(device, fields, errors)
 
 
@@ -94,7 +94,7 @@ def _celsius(text: str) -> int | None:
 
 
 def _listed(document: Document) -> Iterator[DriveReading]:
-    """Models hold spaces, so the rule under the heading gives the columns."""
+    """`nvme list`. Model names hold spaces, so the dashes under the heading give the columns."""
     heading, spans = "", dict[str, slice]()
     for number, text in document:
         if re.match(r"Node +(?:Generic +)?SN ", heading) and text.startswith("---"):

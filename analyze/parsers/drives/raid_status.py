@@ -22,7 +22,7 @@ class RaidStatus(NamedTuple):
 
 
 ZFS_STATE = "ONLINE|DEGRADED|FAULTED|OFFLINE|UNAVAIL|REMOVED|SUSPENDED"
-# A form with no name takes it from the heading above.
+# A pattern with no `name` group takes the name from the heading above it.
 ARRAY_HEADING = r"(?:/dev/(md[\w/]+):$|pool: (\S+)$|Virtual (?:Drive|Disk): (\d+))"
 MEMBER_HEADING = r"Slot Number: (\d+)"
 ARRAYS = (

@@ -111,9 +111,9 @@ def _self_tests(drive: Node) -> Iterator[DriveSelfTest]:
 def _errors(drive: Node) -> Iterator[DriveLoggedError]:
     ata = drive["ata_smart_error_log"]
     for row in (ata["extended"] or ata["summary"])["table"]:
-        if said := row["error_description"]:
+        if description := row["error_description"]:
             yield DriveLoggedError(
-                said.line, drive.line, said.text, None, row["lifetime_hours"].integer
+                description.line, drive.line, description.text, None, row["lifetime_hours"].integer
             )
     for row in drive["nvme_error_information_log"]["table"]:
         status = row["status_field"]

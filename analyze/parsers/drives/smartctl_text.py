@@ -49,7 +49,7 @@ def _passed(text: str | None) -> bool | None:
     verdict = (text or "").strip()
     if verdict.startswith(("PASSED", "OK")):
         return True
-    if verdict.lower().startswith("warning"):  # About its surroundings, not its medium.
+    if verdict.lower().startswith("warning"):  # Such as heat, which is no fault of the medium.
         return None
     # A SAS drive gives its reason in place of FAILED. Anything else was cut off or is unknown.
     return False if re.search(r"(?i)fail|exceeded|asc=", verdict) else None
@@ -62,10 +62,10 @@ def _solid_state(text: str | None) -> bool:
 def device_in(command: str) -> str | None:
     """The drive that a command line, or a file named after one, asks about."""
     path = re.search(r"[/.]dev[/.](nvme\d+|sd[a-z]{1,3}|sg\d+|bus[/.]\d+)", command)
-    behind = re.search(r"-d[ _]?((?:sat\+)?[a-z3]+,[\d,/]+)", command)
+    raid_port = re.search(r"-d[ _]?((?:sat\+)?[a-z3]+,[\d,/]+)", command)
     if path is None:
         return None
-    return f"/dev/{path[1].replace('.', '/')}" + (f" [{behind[1]}]" if behind else "")
+    return f"/dev/{path[1].replace('.', '/')}" + (f" [{raid_port[1]}]" if raid_port else "")
 
 
 KEYS: dict[str, tuple[str, Converter]] = {
@@ -109,19 +109,19 @@ def drives(document: Document) -> Iterator[Row]:
     device = device_in(document.hint)
     for number, whole in document:
         text = whole.lstrip("> \t").rstrip()
-        # A paste may lack the banners, so anything that a drive says twice starts the next drive.
+        # A paste may lack the banners, so a field that repeats starts the next drive.
         key = text.partition(":")[0].lower()
         attribute = ATTRIBUTE.match(text)
-        said = KEYS[key][0] if key in KEYS else attribute["id"] if attribute else None
-        said = None if said == "temperature_c" else said  # Other tools' output says it too.
-        names_a_drive = said in ("model", "serial") and seen - IDENTITY
+        field = KEYS[key][0] if key in KEYS else attribute["id"] if attribute else None
+        field = None if field == "temperature_c" else field  # Other tools print one too.
+        names_a_drive = field in ("model", "serial") and seen - IDENTITY
         command = COMMAND.search(text) and device_in(text[:LONGEST_ROW])
-        if said in seen or names_a_drive or command or re.match(r"smartctl \d+\.\d+ ", text):
+        if field in seen or names_a_drive or command or re.match(r"smartctl \d+\.\d+ ", text):
             rows = list(_drive(report, device, required=False))
             yield from rows
             report, seen, device = [], set(), command or (None if rows else device)
-        if said:
-            seen.add(said)
+        if field:
+            seen.add(field)
         if text:
             report.append((number, text))
     yield from _drive(report, device, required=True)

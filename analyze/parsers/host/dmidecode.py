@@ -22,7 +22,7 @@ TITLES = {
     *("BIOS Information", "Platform Firmware Information", "System Information"),
     *("Base Board Information", "Chassis Information", "Memory Device", "System Slot Information"),
 }
-# What makers leave in the fields that they never filled.
+# Placeholders that vendors leave in fields that they never filled.
 UNFILLED = re.compile(
     r"to be filled.*|default string|not (specified|provided|available|applicable|present|settable)"
     r"|none|no dimm|no module installed|empty|o\.?e\.?m\.?|invalid|undefined|0?123456789\d*|f{6,}"

@@ -48,7 +48,7 @@ class _Chains:
 
 @parser("firewall", f"{UFW}|{FIREWALLD}")
 def front_ends(document: Document) -> Iterator[Row]:
-    """Their answers are too plain to trust without the command's name, or amid other text."""
+    """ufw and firewalld. "running" could be any tool's word, so the text must name the tool."""
     is_ufw = "ufw" in document.hint or re.search(r"\A\s*Status|\bufw\b", document.text)
     for number, text in document:
         if is_ufw and (ufw := re.match(UFW, text)):

@@ -12,7 +12,7 @@ from ..document import Document
 PROC_MODULE = r"^(\w{1,60}) \d+ -?\d+ \S+ (?:Live|Loading|Unloading) 0x"
 LSMOD_HEADER = r"^Module +Size +Used by"
 LSMOD_ROW = r"^(\w{1,60}) +\d{4,} +-?\d+(?: +[\w,\[\]]+)? *$"
-GPU_MODULE_ROW = r"^(?:nvidia\w*|nouveau) +\d{4,} +\d+(?: +[\w,]+)? *$"  # What grep leaves.
+GPU_MODULE_ROW = r"^(?:nvidia\w*|nouveau) +\d{4,} +\d+(?: +[\w,]+)? *$"  # After grep.
 MODINFO_FIELD = re.compile(r"(filename|version|vermagic|name): +(\S+)")
 # DKMS 3 writes `name/version`, and DKMS 2 `name, version`.
 DKMS = (

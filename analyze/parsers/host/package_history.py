@@ -48,13 +48,13 @@ def history(document: Document) -> Iterator[Row]:
     changes = list(_changes(document))
     if changes:
         yield PackageLog(changes[0].line, len(changes))
-    told: dict[tuple[str, str], datetime] = {}
+    reported_at: dict[tuple[str, str], datetime] = {}
     for change in changes:
         if event := _event(change):
-            # A driver is a dozen packages, and one upgrade.
+            # One driver upgrade changes a dozen packages, and is reported once.
             key, at = (event.kind, event.detail or ""), change.at or datetime.min
-            if key not in told or abs(at - told[key]) > ONE_TRANSACTION:
-                told[key] = at
+            if key not in reported_at or abs(at - reported_at[key]) > ONE_TRANSACTION:
+                reported_at[key] = at
                 yield event
 
 

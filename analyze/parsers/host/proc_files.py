@@ -1,4 +1,4 @@
-"""Files from /proc and /sys that were pasted without their paths, which their lines give away."""
+"""Files from /proc and /sys that were pasted without their paths, recognised by their lines."""
 
 import re
 from collections.abc import Iterator

@@ -90,7 +90,7 @@ def _disk(line: int, device: str, averaged: bool, cells: Cells) -> DiskSample:
 def _kib_s(cells: Cells, letter: str, word: str, short: str) -> float | None:
     scales = {f"{letter}kB/s": 1, f"kB_{word}/s": 1, f"{letter}MB/s": 1024, f"MB_{word}/s": 1024}
     for name, scale in (scales | {f"{letter}sec/s": 0.5, f"{short}_sec/s": 0.5}).items():
-        # With -h the figure has a prefix of its own.
+        # Skip figures such as `1.2M`, which -h prints in another unit.
         if cells.get(name, "")[-1:].isdigit() and (figure := decimal(cells[name])) is not None:
             return figure * scale
     return None
@@ -101,7 +101,7 @@ def _host(line: int, averaged: bool, cells: Cells) -> HostSample:
         pages = _figure(cells, in_pages)
         return _figure(cells, in_kib) if pages is None else pages * PAGE_KIB
 
-    # What sar counts as used has changed, but its share of the total has always matched.
+    # sar prints no total memory. Versions differ on what is used, but used / %memused is the total.
     available, used, used_pct = (
         _figure(cells, name) for name in ("kbavail", "kbmemused", "%memused")
     )

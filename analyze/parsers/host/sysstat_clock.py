@@ -11,7 +11,7 @@ ROW_TIME = re.compile(rf"{TIME}\s")
 
 
 class Clock:
-    """Follows the lines in order. sar dates only its banner, and starts each table over."""
+    """The time of the latest line read. sar dates only its banner, and each table restarts."""
 
     def __init__(self) -> None:
         self.now: datetime | None = None

@@ -41,7 +41,7 @@ KUBECTL_ERROR = (
     r"|No resources found(?: in \S+ namespace)?\.?$)"
 )
 # Lists from the API, and older support bundles, leave out each item's kind.
-TELLTALES = {"nodeInfo": "Node", "allocatable": "Node", "qosClass": "Pod", "phase": "Pod"}
+KIND_BY_STATUS_KEY = {"nodeInfo": "Node", "allocatable": "Node", "qosClass": "Pod", "phase": "Pod"}
 
 
 @parser(KIND, JSON_SIGNATURE)
@@ -102,13 +102,13 @@ def device_checkpoint(document: Document) -> Iterator[Row]:
 
 def _objects(top: Node, hint: str) -> Iterator[Row]:
     listed = (top["kind"].text or "").removesuffix("List")
-    # Events expire, but a node with no pods is more likely a wrong name.
+    # "No events" is an answer, since they expire. "No pods" more likely means a wrong node name.
     if top["items"].value == [] and (listed or "event" in hint):
         yield EmptyListing(top["items"].line, f"{listed or 'event'}s".lower())
     elif top["items"].value == []:
         yield ParseIssue(top["items"].line, "kubectl found nothing", failed_capture=True)
     for item in list(top["items"]) or list(top) or [top]:
-        guessed = (kind for key, kind in TELLTALES.items() if item["status"][key])
+        guessed = (kind for key, kind in KIND_BY_STATUS_KEY.items() if item["status"][key])
         kind = item["kind"].text or listed or next(guessed, "Event")
         name = item["metadata"]["name"]
         if kind == "Event":

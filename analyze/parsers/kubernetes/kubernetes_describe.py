@@ -1,4 +1,4 @@
-"""`kubectl describe` of pods and nodes. Keys decide, since pastes lose heads and indentation."""
+"""`kubectl describe` of pods and nodes. Read by keys, since pastes lose their indentation."""
 
 import re
 from collections.abc import Iterator
@@ -102,9 +102,9 @@ def _objects(document: Document) -> Iterator[list[_Entry]]:
 
 def _event(entry: _Entry, namespace: str | None, kind: str, name: str) -> Iterator[Row]:
     if (event := linear(EVENT).match(entry.value)) and (event[3] or event[2] == "FailedScheduling"):
-        said = event[1] == "Warning", event[2], message(event[5]) or ""
+        details = event[1] == "Warning", event[2], message(event[5]) or ""
         ages = event_ages(event[3] or "")
-        yield KubernetesEvent(entry.line, namespace, kind, name, *said, node=event[4], **ages)
+        yield KubernetesEvent(entry.line, namespace, kind, name, *details, node=event[4], **ages)
 
 
 def _labels(entries: list[_Entry]) -> dict[str, str]:

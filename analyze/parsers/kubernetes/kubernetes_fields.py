@@ -13,7 +13,7 @@ GPU_RESOURCE = re.compile(r"nvidia[._]com[/_](?:gpu(?:[._]shared)?|mig[-_]\w[\w.
 AGE = r"(?:\d{1,6}[ydhms]){1,3}"
 SEEN = rf"(?:{AGE}|<unknown>|<invalid>)(?: \(x\d+ over \S+\))?"
 SECONDS = {"y": 365 * 86400, "d": 86400, "h": 3600, "m": 60, "s": 1}
-# A container in these states is merely on its way.
+# These container states are normal, and explain no failure.
 ROUTINE = ("ContainerCreating", "PodInitializing", "Completed")
 VERSION_LABELS = ("model-version", "model_version", "app.kubernetes.io/version", "version")
 RANK_LABELS = (

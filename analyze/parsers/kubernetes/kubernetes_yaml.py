@@ -1,20 +1,20 @@
-"""kubectl's YAML as the same nodes that its JSON gives."""
+"""kubectl's YAML as the same `Node` values that its JSON gives."""
 
 import re
 from collections.abc import Iterator
+
+import yaml
 
 from ...tables.sources import ParseIssue
 from ..document import Document, Node
 
 TOP_LINE = re.compile(r"[a-z]\w*:(?: |$)|- ")
 PLAIN_VALUES = {"null": None, "~": None, "": None, "true": True, "false": False}
-DEEPEST = 50
+MAX_DEPTH = 50
 
 
 def yaml_documents(document: Document) -> Iterator[Node | ParseIssue]:
     for first_line, text in _blocks(document):
-        import yaml  # It is slow to load, and seldom needed.
-
         places: dict[str, int] = {}
         top: list[object] = []
         try:
@@ -46,8 +46,6 @@ def _blocks(document: Document) -> Iterator[tuple[int, str]]:
 
 def _build(text: str, first_line: int, top: list[object], places: dict[str, int]) -> None:
     """Build from parser events, so that no tag runs code and no alias multiplies."""
-    import yaml
-
     open_nodes: list[tuple[list[object] | dict[str, object], str]] = [(top, "")]
     key: str | None = None
     for event in yaml.parse(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader)):
@@ -73,6 +71,6 @@ def _build(text: str, first_line: int, top: list[object], places: dict[str, int]
         pointer = "" if parent is top else f"{folder}/{step}"
         places[pointer] = first_line + (event.start_mark.line if event.start_mark else 0)
         if isinstance(value, dict | list):
-            if len(open_nodes) > DEEPEST:
+            if len(open_nodes) > MAX_DEPTH:
                 raise yaml.YAMLError("nested too deeply")
             open_nodes.append((value, pointer))

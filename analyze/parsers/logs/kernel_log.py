@@ -34,7 +34,7 @@ SIGNATURE = (
 SERVICE_SIGNATURE = rf"^(\S+ +\d+ [\d:]{{8}}|\S+T[\d:]{{8}}\S*) \S+ [\w.-]+\[\d+\]: |{JOURNAL_JSON}"
 STAMPED = re.compile(r".{0,60}(\d\d:\d\d|\d\.\d{6})|\d+,\d+,\d+,", re.ASCII)
 # What people grep a log for.
-SOUGHT = r"(?i)nvrm|nvidia|xid|error|fail|aer:|^\s*$"
+GREPPED_FOR = r"(?i)nvrm|nvidia|xid|error|fail|aer:|^\s*$"
 SECTIONS = (
     r"^(dmesg|journalctl -b -\d+"
     r"|/var/log/(messages|kern\.log|kernel\.log|dmesg|syslog|fabricmanager\.log))$"
@@ -45,28 +45,28 @@ HELD_ROWS = 16_000
 KERNEL_LOG = "kernel_log"
 
 
-def _signs() -> dict[str, str]:
+def _signatures_by_kind() -> dict[str, str]:
     """For each kind of log, a pattern that only its lines match. The kernel's comes first."""
-    signs = defaultdict(list, {KERNEL_LOG: [SIGNATURE]})
+    patterns = defaultdict(list, {KERNEL_LOG: [SIGNATURE]})
     for row in catalog("log_pattern").to_pylist():
         if row["role"] in ("event", "sign"):
-            signs[row["log"] or KERNEL_LOG].append(re.sub(r"\(\?P<\w+>", "(?:", row["pattern"]))
-    signs["service_log"] = [*signs.pop("service_log", []), SERVICE_SIGNATURE]
-    return {kind: "|".join(f"(?:{text})" for text in texts) for kind, texts in signs.items()}
+            patterns[row["log"] or KERNEL_LOG].append(re.sub(r"\(\?P<\w+>", "(?:", row["pattern"]))
+    patterns["service_log"] = [*patterns.pop("service_log", []), SERVICE_SIGNATURE]
+    return {kind: "|".join(f"(?:{text})" for text in texts) for kind, texts in patterns.items()}
 
 
-SIGNS = _signs()
+SIGNATURES = _signatures_by_kind()
 
 
 class _Scan(NamedTuple):
-    """What may be needed of one chunk."""
+    """The lines of one chunk that may match a pattern, and the lines near them to quote."""
 
     rows: pa.Table  # As in `log_runs`.
     context: pa.Table
     lines: int
 
 
-@stream_parser(KERNEL_LOG, "|".join(SIGNS.values()), SECTIONS, usual_sign=SIGNATURE)
+@stream_parser(KERNEL_LOG, "|".join(SIGNATURES.values()), SECTIONS, quick_signature=SIGNATURE)
 def kernel_log(chunks: Iterable[Chunk]) -> Iterator[Batch | Row]:
     scanner = _Scanner()
     held: list[_Scan] = []
@@ -90,21 +90,23 @@ class _Scanner:
 
     def survey(self, chunk: Chunk) -> Chunk:
         """Learn what kind of log it is, and whether it was filtered. Chunks come in order."""
-        if self.kind is None and chunk.matches(SIGNATURE):  # Far cheaper than all the signs.
+        if self.kind is None and chunk.matches(SIGNATURE):  # Far cheaper than trying them all.
             self.kind = KERNEL_LOG
         if self.kind != KERNEL_LOG:
-            better = itertools.takewhile(lambda kind: kind != self.kind, SIGNS)
-            self.kind = next((kind for kind in better if chunk.matches(SIGNS[kind])), self.kind)
+            better = itertools.takewhile(lambda kind: kind != self.kind, SIGNATURES)
+            self.kind = next(
+                (kind for kind in better if chunk.matches(SIGNATURES[kind])), self.kind
+            )
         total, routine = self.extent
         if routine < ENOUGH_ROUTINE_LINES and total < ENOUGH_LINES:
             lines, _ = as_plain_lines(chunk)
             total += pc.match_substring_regex(lines, r"\S").true_count
-            routine += pc.match_substring_regex(lines, SOUGHT).false_count
+            routine += pc.match_substring_regex(lines, GREPPED_FOR).false_count
             self.extent = LogExtent(total, routine)
         return chunk
 
     def scan(self, chunk: Chunk) -> _Scan:
-        """Several threads run this at once."""
+        """Pick out a chunk's candidate lines. Several threads run this at once."""
         lines, quotable = as_plain_lines(chunk)
         lines = _shorten(lines, LONGEST_LINE)
         shaped = Shaped(lines)
@@ -114,7 +116,7 @@ class _Scanner:
             rows = as_rows({"line": shaped.candidates})
         rows = _with_edges(rows.cast(ROWS), lines)
         texts = lines.take(rows["line"])
-        near = _near_firsts(rows)
+        near = _context_lines(rows)
         near = near.filter(pc.and_(pc.greater_equal(near, 0), pc.less(near, len(lines))))
         context = {
             "line": pc.add(near, chunk.first_line),
@@ -124,13 +126,13 @@ class _Scanner:
         return _Scan(rows, pa.table(context), len(lines))
 
     def described(self, rows: pa.Table) -> pa.Table:
-        """Faults that are sparse in each chunk may still make a storm together."""
+        """Add the keys that `thin` needs: faults sparse in each chunk may add up to a storm."""
         unknown = rows.filter(rows["key"].is_null())
         shaped = Shaped(unknown["text"].combine_chunks())
         if not shaped.is_storm or (storm := self._storms.describe(shaped)) is None:
             return rows
-        told = {name: storm[name] for name in storm.column_names if name != "line"}
-        known = _replaced(unknown.take(storm["line"]), **told).cast(ROWS)
+        columns = {name: storm[name] for name in storm.column_names if name != "line"}
+        known = _replaced(unknown.take(storm["line"]), **columns).cast(ROWS)
         is_known = pc.is_in(rows["line"], value_set=known["line"].combine_chunks())
         stays = pc.or_(rows["key"].is_valid(), pc.and_not(rows["is_edge"], is_known))
         others = rows.filter(stays)
@@ -150,7 +152,7 @@ def _with_edges(rows: pa.Table, lines: pa.Array) -> pa.Table:
     return _replaced(rows, is_edge=pc.is_in(rows["line"], value_set=edges))
 
 
-def _near_firsts(rows: pa.Table) -> pa.Array:
+def _context_lines(rows: pa.Table) -> pa.Array:
     """The lines to quote: around each that may start a burst, here or in the next chunk."""
     is_wanted = pc.or_(pc.invert(rows["continues"]), rows["is_edge"])
     firsts = rows["line"].filter(is_wanted).combine_chunks()
@@ -162,7 +164,7 @@ def _joined(scans: list[_Scan], describe: Callable[[pa.Table], pa.Table] | None 
     rows = pa.concat_tables(scan.rows for scan in scans)
     rows = thin(describe(rows) if describe else rows)
     context = pa.concat_tables(scan.context for scan in scans)
-    context = context.filter(pc.is_in(context["line"], value_set=_near_firsts(rows)))
+    context = context.filter(pc.is_in(context["line"], value_set=_context_lines(rows)))
     return _Scan(rows, context, sum(scan.lines for scan in scans))
 
 

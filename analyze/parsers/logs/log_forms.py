@@ -18,7 +18,7 @@ def as_plain_lines(chunk: Chunk) -> tuple[pa.Array, pa.Array]:
         data = data[:SAMPLE_BYTES] + data[-SAMPLE_BYTES:]
     if b'"__REALTIME_TIMESTAMP"' in data:
         return _from_journal_json(lines)
-    if all(map(Chunk(0, data).matches, (r"\+\d+\.\d{6}\] ", DELTA))):  # The first is far quicker.
+    if all(map(Chunk(0, data).matches, (r"\+\d+\.\d{6}\] ", DELTA))):  # The cheap test first.
         return _from_deltas(lines), lines
     return lines, lines
 
@@ -48,7 +48,7 @@ def _from_journal_json(lines: pa.Array) -> tuple[pa.Array, pa.Array]:
 
 
 def _from_deltas(lines: pa.Array) -> pa.Array:
-    """`dmesg -H` stamps the first line of each minute, and the others by their distance."""
+    """`dmesg -H` stamps the first line of each minute, and the others with a time delta."""
     lines = pc.replace_substring_regex(lines, r"^\[(\pL+\.?) ?(\d\d? \d\d:\d\d\])", r"[\1 \2")
     minute = pc.fill_null_forward(_group(lines, r"^(?P<value>\[\pL+\.? \d\d? \d\d:\d\d\] )"))
     message = _group(lines, rf"{DELTA}(?P<value>.*)")

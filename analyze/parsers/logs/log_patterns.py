@@ -81,7 +81,7 @@ def classify(texts: pa.Array) -> pa.Table:
 
 
 def _parts(texts: pa.Array, indexes: pa.Array, spans: pa.StructArray) -> dict[str, pa.Array]:
-    """What `whole_line` would capture, in a third of the time."""
+    """The groups that `Pattern.whole_line` would capture, in a third of the time."""
     bounds = {}
     for name in spans.type.names:
         span = spans.field(name).fill_null([0, 0])

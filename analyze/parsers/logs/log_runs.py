@@ -1,8 +1,8 @@
 """Thin a storm to the lines that collapse_bursts.sql needs in order to give the same bursts.
 
-Of a run of like lines, the first and the last stay. So does the line before each first one, which
-shows how the clocks moved. Wherever the SQL might end a burst, a run ends too. Thinned rows can be
-thinned again with later ones.
+A run is a series of repeats of one message. Its first and last lines stay, and so does the line
+before its first, which shows how the clocks moved. Wherever the SQL might end a burst, a run ends
+too. Thinned rows can be thinned again with later ones.
 """
 
 import pyarrow as pa
@@ -13,27 +13,27 @@ ROWS = pa.schema(
         "line": pa.int64(),
         "text": pa.string(),
         "is_edge": pa.bool_(),
-        "key": pa.string(),  # Like lines share it. A line with none is never dropped.
+        "key": pa.string(),  # Equal for repeats of a message. A line with none is never dropped.
         "pid": pa.string(),
         "uptime_s": pa.float64(),
-        "wall_s": pa.float64(),  # In whole seconds, from any start that the key fixes.
+        "wall_s": pa.float64(),  # Whole seconds, comparable only between rows with one key.
         "gap_s": pa.float64(),
         "may_be_boot": pa.bool_(),
-        "lines": pa.int64(),  # It stands for these: itself, and dropped lines before it.
-        "continues": pa.bool_(),  # It is not the first of its run.
-        "goes_on": pa.bool_(),  # It is not the last.
+        "lines": pa.int64(),  # This line and the dropped repeats before it.
+        "continues": pa.bool_(),  # Not the first line of its run.
+        "goes_on": pa.bool_(),  # Not the last line of its run.
     }
 )
-# The limits of collapse_bursts.sql, less what whole seconds may hide.
-UPTIME_FALL_S, CLOCKS_PART_S, GAP_MARGIN_S = 1, 28, 1
-# Where pids would add more bursts than this, only the first few of them start one.
+# The limits of collapse_bursts.sql, less a margin for rounding to whole seconds.
+UPTIME_FALL_S, CLOCK_JUMP_S, GAP_MARGIN_S = 1, 28, 1
+# If splitting by pid would add more bursts than this, only the first NAMED_PIDS pids start one.
 MOST_BURSTS_BY_PID, NAMED_PIDS = 1000, 200
 
 
 def as_rows(columns: dict[str, pa.Array]) -> pa.Table:
-    """Lines that each stand for themselves. One that was not described might be anything."""
+    """Fill in the missing columns of ROWS, as for lines that are not thinned and may be boots."""
     count = len(columns["line"])
-    usual = {
+    defaults = {
         "is_edge": False,
         "may_be_boot": True,
         "lines": 1,
@@ -44,14 +44,14 @@ def as_rows(columns: dict[str, pa.Array]) -> pa.Table:
         {
             field.name: columns[field.name]
             if field.name in columns
-            else pa.repeat(pa.scalar(usual.get(field.name), field.type), count)
+            else pa.repeat(pa.scalar(defaults.get(field.name), field.type), count)
             for field in ROWS
         }
     )
 
 
 def thin(table: pa.Table) -> pa.Table:
-    """Rows come and go in the order of their lines."""
+    """Drop the middle of each run. The rows are in line order, before and after."""
     if table["key"].null_count == len(table):
         return table
     rows = {name: table[name].combine_chunks() for name in table.column_names}
@@ -87,7 +87,7 @@ def thin(table: pa.Table) -> pa.Table:
 
 
 def _groups(keys: pa.Array, pids: pa.Array) -> tuple[pa.Array, pa.Array]:
-    """A number that like lines share, and whether a line must start a run to name its pid."""
+    """Each line's group of repeats, and whether the line must start a run to name its pid."""
     encoded = keys.dictionary_encode()
     numbers = encoded.indices
     pid_numbers = pids.fill_null("").dictionary_encode().indices.cast(pa.int64())
@@ -103,7 +103,7 @@ def _stretches(rows: dict[str, pa.Array]) -> pa.Array:
     """A number that rises at anything that could be a reboot."""
     uptime_step = pc.pairwise_diff(pc.fill_null_forward(rows["uptime_s"]))
     drift = pc.pairwise_diff(pc.fill_null_forward(pc.subtract(rows["wall_s"], rows["uptime_s"])))
-    jumps = _any(pc.less(uptime_step, -UPTIME_FALL_S), pc.greater(pc.abs(drift), CLOCKS_PART_S))
+    jumps = _any(pc.less(uptime_step, -UPTIME_FALL_S), pc.greater(pc.abs(drift), CLOCK_JUMP_S))
     ends = pc.or_(rows["may_be_boot"], pc.and_not(jumps, rows["continues"]))
     return pc.cumulative_sum(ends.cast(pa.int64()))
 

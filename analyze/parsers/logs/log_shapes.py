@@ -28,7 +28,7 @@ MOST_LAYOUTS = 5000
 NOWHERE = (0, 0)
 
 
-class Layout(NamedTuple):
+class LineLayout(NamedTuple):
     """Where the lines of one shape keep their parts, in bytes."""
 
     pid: Span
@@ -58,7 +58,7 @@ class Shaped:
         )
 
     def pattern_numbers(self) -> pa.Array:
-        """Every candidate is matched, without captures, since a digit may decide its kind."""
+        """Each line's pattern. Lines are matched, not shapes, since a digit may decide the kind."""
         numbers = pa.nulls(len(self.lines), pa.int64())
         for number in self._present:
             has_keyword = pc.match_substring(self.shapes.dictionary, self._keywords.all[number])
@@ -72,7 +72,7 @@ class Shaped:
 
 class StormReader:
     def __init__(self) -> None:
-        self._layouts: dict[tuple[int, bytes], Layout] = {}
+        self._layouts: dict[tuple[int, bytes], LineLayout] = {}
 
     def describe(self, shaped: Shaped) -> pa.Table | None:
         """The lines that match a pattern, as `log_runs` takes them, numbered from 0."""
@@ -88,7 +88,7 @@ class StormReader:
         try:
             uptimes = cutter.numbers([layout.uptime for layout in layouts])
             epochs = cutter.numbers([layout.epoch for layout in layouts])
-        except pa.ArrowInvalid:  # A letter stands where its like have a digit.
+        except pa.ArrowInvalid:  # A line has a hex letter where others of its shape have a digit.
             return None
         walls = _seconds_of_day(cutter.cut([layout.wall for layout in layouts]))
 
@@ -117,7 +117,7 @@ class StormReader:
         }
         return pa.table(columns)
 
-    def _layout(self, number: int, line: bytes) -> Layout:
+    def _layout(self, number: int, line: bytes) -> LineLayout:
         key = number, line.translate(TO_SHAPE)
         if (layout := self._layouts.get(key)) is None:
             if len(self._layouts) > MOST_LAYOUTS:
@@ -137,7 +137,7 @@ def _shaped_keywords() -> Keywords:
     return Keywords(one.keyword.encode().translate(TO_SHAPE).decode() for one in patterns())
 
 
-def _layout(pattern: Pattern, line: bytes) -> Layout:
+def _layout(pattern: Pattern, line: bytes) -> LineLayout:
     regex = linear(pattern.whole_line.encode())
     match = regex.match(line)
     spans: dict[str | None, Span] = {
@@ -155,7 +155,7 @@ def _layout(pattern: Pattern, line: bytes) -> Layout:
             at = clock.end()
     words = [span for span in (*between, (at, prefix_end)) if line[slice(*span)].strip(b" [")]
     uptime, wall, epoch = (clocks.get(name, NOWHERE) for name in ("uptime", "wall", "epoch"))
-    return Layout(pid, uptime, wall, epoch, [*spans.values(), *words])
+    return LineLayout(pid, uptime, wall, epoch, [*spans.values(), *words])
 
 
 class _Cutter:

@@ -1,4 +1,4 @@
-"""Cut another span from each of many texts, which no Arrow function does."""
+"""Cut a different span from each of many texts, which no Arrow function does."""
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -16,7 +16,7 @@ def packed_columns(starts: pa.Array, ends: pa.Array) -> pa.Array:
 
 class Cutter:
     def __init__(self, texts: pa.Array, indexes: pa.Array) -> None:
-        """It cuts from the texts at these indexes."""
+        """Prepare to cut from the texts at these indexes."""
         _, offsets, self._data = texts.buffers()
         starts = pa.Array.from_buffers(pa.int32(), len(texts), [None, offsets], 0, texts.offset)
         starts = starts.take(indexes)
@@ -24,8 +24,8 @@ class Cutter:
         self._every_other = pa.arange(0, 2 * len(indexes), 2)
 
     def cut(self, spans: pa.Array) -> pa.Array:
-        """Each is packed, and must lie within its text."""
-        # An array over the same data, whose values are in turn a span and the rest.
+        """One piece of each text. The spans are `packed`, and each must lie within its text."""
+        # An array over the same data, whose values alternate between a span and the gap after it.
         offsets = pc.add(self._origins, spans).buffers()[1]
         both = pa.Array.from_buffers(pa.binary(), 2 * len(spans) - 1, [None, offsets, self._data])
         return both.take(self._every_other)

@@ -72,8 +72,10 @@ def samples(chunks: Iterable[Chunk]) -> Iterator[Batch | Row]:
         rows = scan.rows.set_column(0, "series_id", ids.take(scan.rows["series_id"]))
         yield Batch(MetricSample, rows, records=len(rows))
         is_gpus = pc.is_in(ids, pa.array(of_gpus, pa.int64()))
-        told = rows.filter(is_gpus.take(scan.rows["series_id"])) if is_gpus.false_count else rows
-        landmarks.note(told, of_gpus, scan.quote)
+        gpu_rows = (
+            rows.filter(is_gpus.take(scan.rows["series_id"])) if is_gpus.false_count else rows
+        )
+        landmarks.note(gpu_rows, of_gpus, scan.quote)
         last = last_samples(rows)
         texts = scan.lines.take(pc.subtract(last["line"], scan.first_line))
         latest.append(last.append_column("text", texts))
@@ -83,7 +85,7 @@ def samples(chunks: Iterable[Chunk]) -> Iterator[Batch | Row]:
         return
     columns = last_samples(pa.concat_tables(latest)).sort_by("series_id").to_pydict().values()
     latest.clear()
-    pa.default_memory_pool().release_unused()  # Python cannot reuse it, and now needs as much.
+    pa.default_memory_pool().release_unused()  # Free Arrow's memory for the series objects below.
     found = []
     for selector, series_id, line, stamp, value, text in zip(
         selectors.to_pylist(), *columns, strict=True

@@ -56,7 +56,7 @@ WORDS = {
     "hour": (3600.0, "s"),
     "day": (86400.0, "s"),
 }
-# Formatting replaces a metric's own unit, which the rules rely on: shown unit, own unit, factor.
+# Grafana reformats values, but the rules need the metric's own unit: shown unit, own unit, factor.
 OWN_UNITS = {
     r"DCGM_FI_DEV_FB_(USED|FREE|TOTAL|RESERVED)": ("B", "MiB", 2.0**-20),
     r"DCGM_FI_DEV_\w+_CLOCK": ("Hz", "MHz", 1e-6),
@@ -107,7 +107,7 @@ class _Sheet:
         self._delimiter = ""
         self._columns: list[int] | None = None  # None where each row names its series.
         self._time_column = 0
-        self._order = [0, 1, 2]  # Where such rows have LONG_COLUMNS.
+        self._order = [0, 1, 2]  # The position of each of LONG_COLUMNS.
         self._by_title: dict[str, int] = {}
 
     def batches(self, lines: Iterable[tuple[int, str]]) -> Iterator[list[Cell]]:

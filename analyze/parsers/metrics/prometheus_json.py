@@ -139,7 +139,7 @@ class _Scanner:
         # Scripts often file the results of several queries under the queries' names.
         metric = labels.pop("__name__", "" if standard else self._list)
         folder = "/data/result" if standard else f"/{self._list}".rstrip("/")
-        # A long range is fetched in pages, which repeat each series. Nameless ones may differ.
+        # A long range is fetched in pages, which repeat each series. Unnamed series stay apart.
         identity = (metric or str(len(self.series)), *map("=".join, sorted(labels.items())))
         self._current = self._ids.setdefault(identity, len(self.series))
         if self._current == len(self.series):
@@ -154,7 +154,7 @@ def _clean(value: object) -> str:
 
 
 def _batched(runs: Iterable[tuple[int, bytes]]) -> Iterator[list[tuple[int, bytes]]]:
-    """A long run goes alone, since all that follows is faster for a single series."""
+    """Batch the runs. A long run goes alone, since later steps are faster on a single series."""
     batch: list[tuple[int, bytes]] = []
     size = 0
     for series_id, run in runs:

@@ -26,7 +26,7 @@ class Landmarks:
         series_ids: Collection[int],
         quote: Callable[[dict[str, float]], Quote],
     ) -> None:
-        """Look through these series in a batch of samples."""
+        """Record the new extremes and states of these series in a batch of samples."""
         if not series_ids:
             return
         rows = _readings(rows)
@@ -47,7 +47,7 @@ class Landmarks:
         if not extremes and not states:
             return
         rows = rows.append_column("place", pa.arange(0, len(rows)))
-        if states:  # Most gauges show themselves at once, which spares listing all their values.
+        if states:  # The first rows reveal most gauges, whose values then need no listing.
             self._first_places(rows.slice(0, FIRST_LOOK_ROWS))
         (series_id, low, high), *others = ranges
         if not others and (low == high or series_id in self._gauges):

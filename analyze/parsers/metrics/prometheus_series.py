@@ -68,7 +68,7 @@ def last_samples(samples: pa.Table) -> pa.Table:
 
 
 def describe(found: Sequence[Seen]) -> Iterator[Row]:
-    """The series, with the GPUs, nodes and pods that they tell of."""
+    """The series, with the GPUs, nodes and pods that they describe."""
     gpu_series = [seen.series for seen in found if _measures_gpu(seen.series)]
     hosts = {series.labels.get(label) for series in gpu_series for label in HOST_LABELS} - {None}
     cited: set[int] = set()

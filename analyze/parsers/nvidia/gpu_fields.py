@@ -19,7 +19,7 @@ class Field(NamedTuple):
     xml: str | None
     csv: str | None
     summed: bool = False
-    fallback: bool = False  # It serves only where no other field fills the column.
+    fallback: bool = False  # Used only where no other field fills the column.
 
 
 def _pstate(text: str | None) -> int | None:
@@ -49,7 +49,7 @@ def _checksum_fails(text: str | None) -> bool | None:
 
 
 def _status(text: str | None) -> str | None:
-    """Here an error's name, such as Unknown Error, is the answer."""
+    """The fabric's status, in which an error's name, such as Unknown Error, is the value."""
     return (text or "").strip("[] ")[:100] or None
 
 
@@ -445,7 +445,7 @@ FIELDS = (*IDENTITY, *MODES, *LOAD, *POWER_AND_HEAT, *CLOCKS, *LINKS, *MEMORY)
 
 @cache
 def fields_at(form: Form, path: str) -> tuple[Field, ...]:
-    # A slice has ECC counts of its own, which are not the GPU's.
+    # A MIG slice has ECC counts of its own, which are not the GPU's.
     if re.match("mig[ _]device", path):
         return ()
     return tuple(field for pattern, field in _patterns(form) if pattern.search(path))

@@ -6,6 +6,8 @@ from datetime import datetime
 from functools import lru_cache
 from typing import Any, Literal
 
+from dateutil.parser import parse as parse_date
+
 from ...base.values import NO_VALUE, Converter, Fields, integer, name, pci_address, plausible
 from ...tables.gpus import UNNAMED_GPU, GpuProcess, GpuReading, GpuSighting, MigDevice
 from ...tables.schema import Row
@@ -13,8 +15,8 @@ from ...tables.sources import ParseIssue
 from .gpu_fields import FIELDS, Field, Form, fields_at, version
 
 QUERY_ERROR = re.compile(r"Unknown Error|GPU is lost|ERR!", re.IGNORECASE)
-# These take the place of any value, and say something of their own.
-TELLING_ERRORS = {
+# nvidia-smi may print these in place of any value. Each sets a column: (column, value).
+STATE_ERRORS = {
     "corrupted inforom": ("inforom_corrupt", True),
     "requires reset": ("recovery_action", "Reset"),
 }
@@ -51,21 +53,17 @@ def local_time(stamp: str | None) -> datetime | None:
     try:
         if CSV_STAMP.fullmatch(stamp):
             return plausible(datetime.fromisoformat(stamp.replace("/", "-")))
-        if not CTIME.fullmatch(stamp):
-            return None
-        from dateutil import parser as dates
-
-        return plausible(dates.parse(stamp))
+        return plausible(parse_date(stamp)) if CTIME.fullmatch(stamp) else None
     except (ValueError, OverflowError):
         return None
 
 
 @lru_cache(maxsize=1 << 16)  # A time series repeats the same few values.
-def _answers(form: Form, path: str, text: str) -> tuple[tuple[Field, Outcome, Any], ...]:
+def _field_values(form: Form, path: str, text: str) -> tuple[tuple[Field, Outcome, Any], ...]:
     fields = fields_at(form, path)
     if NO_VALUE.fullmatch(text):
         return tuple((field, "not_available", None) for field in fields)
-    for words, (column, value) in TELLING_ERRORS.items():
+    for words, (column, value) in STATE_ERRORS.items():
         if fields and words in text.lower():
             return ((next(f for f in FIELDS if f.column == column), "value", value),)
     return tuple(
@@ -109,7 +107,7 @@ class GpuBlock(Fields):
         self.set("address", pci_address(address), line)
 
     def read(self, path: str, text: str, line: int) -> None:
-        for field, outcome, value in _answers(self._form, path, text):
+        for field, outcome, value in _field_values(self._form, path, text):
             target = self._fallbacks if field.fallback else self
             if outcome == "not_available":
                 self._not_available.add(field.column)
@@ -121,7 +119,7 @@ class GpuBlock(Fields):
                 target.set(field.column, value, line)
 
     def read_lists(self, path: str, text: str, line: int) -> None:
-        """Take a line of the tree if it tells of a process or a MIG device."""
+        """Take a line of the tree if it is about a process or a MIG device."""
         if not path.startswith(("proc", "compute", "mig")):
             return
         path = path.replace("_", " ")

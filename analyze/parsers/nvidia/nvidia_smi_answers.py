@@ -17,13 +17,13 @@ DOTTED = (
     r"(?:(?:pci|pcie|utilization|power|temperature|ecc|remapped_rows|retired_pages|clocks\w*"
     r"|fabric|inforom|mig|enforced)\.[\w.]+|memory\.(?:used|total|free)|fan\.speed)"
 )
-TELLING = (
+OWN_HEADING = (
     rf"(?:{DOTTED}|pstate|gpu_(?:bus_id|uuid|recovery_action)|vbios_version|persistence_mode"
     rf"|used_gpu_memory|name, (?:uuid|serial|driver_version)|index, uuid){UNIT}"
 )
 HEADER = (
-    rf'(?i:^ *"? *(?:{DOTTED}{UNIT}|pstate|gpu_recovery_action|{TELLING}{SEPARATOR}{HEADING}'
-    rf'|(?:{HEADING}{SEPARATOR})+{TELLING})(?:{SEPARATOR}{HEADING})*"? *[,;\t]? *$)'
+    rf'(?i:^ *"? *(?:{DOTTED}{UNIT}|pstate|gpu_recovery_action|{OWN_HEADING}{SEPARATOR}{HEADING}'
+    rf'|(?:{HEADING}{SEPARATOR})+{OWN_HEADING})(?:{SEPARATOR}{HEADING})*"? *[,;\t]? *$)'
 )
 COMMAND = (
     r"--query-(?:gpu|remapped-rows|retired-pages|compute-apps)[= ][\"']?([\w.]+(?:, ?[\w.]+)*)"
@@ -46,9 +46,9 @@ class Answer:
 
     def __init__(self, line: int, names: list[str], delimiter: str = ",", *, printed: bool = False):
         self.line, self.names, self.delimiter = line, names, delimiter
-        self.printed = printed  # Its header is in the text.
+        self.printed = printed  # The header was printed, not taken from a command line.
         self.records: list[Record] = []
-        self.shapes: list[str | None] = []  # With no names, what its columns look like.
+        self.shapes: list[str | None] = []  # For rows with no header: see `shapes_of`.
 
     def take(self, line: int, text: str) -> bool:
         """Add the row if it belongs here."""
@@ -86,7 +86,7 @@ class Answer:
         return True
 
     def _answers_another_query(self, text: str) -> bool:
-        """Only a recovery action shows that: any other odd row may be a mangled one of these."""
+        """Whether a recovery action is in the wrong column. Other odd rows may just be mangled."""
         words = {"None", *ACTIONS}
         if not _is_row_with(words, text):
             return False
@@ -99,14 +99,14 @@ class Answer:
 
 
 def answers(document: Document) -> Iterator[Answer | ParseIssue]:
-    answer = _asked(document.hint, document.first_line) or Answer(document.first_line, [])
-    foreign_commas = 0  # Above zero within some other table, whose Reset may be a step taken.
+    answer = _from_command(document.hint, document.first_line) or Answer(document.first_line, [])
+    foreign_commas = 0  # Above zero inside another tool's table, where Reset may be a past step.
     for number, text in document:
         if text.count(",") != foreign_commas:
             foreign_commas = 0
         if not re.search(r"[\w#]", text) or ASIDE.match(text):
             continue
-        if following := _headed(text, number) or _asked(text, number):
+        if following := _from_header(text, number) or _from_command(text, number):
             foreign_commas = 0
         elif foreign_commas and _is_row_with(ACTIONS, text):
             yield ParseIssue(number, "a reset or reboot is under a header that is not nvidia-smi's")
@@ -130,7 +130,7 @@ def _is_row_with(words: Collection[str], text: str) -> bool:
     return has_word and bool(linear(HEADERLESS_ROW).search(text))
 
 
-def _headed(text: str, line: int) -> Answer | None:
+def _from_header(text: str, line: int) -> Answer | None:
     if not linear(HEADER).match(text):
         return None
     delimiter = max(",;\t", key=text.count)
@@ -138,7 +138,7 @@ def _headed(text: str, line: int) -> Answer | None:
     return Answer(line, names, delimiter, printed=True)
 
 
-def _asked(command: str, line: int) -> Answer | None:
+def _from_command(command: str, line: int) -> Answer | None:
     query = "noheader" in command and re.search(COMMAND, command)
     return Answer(line, re.split(", ?", query[1].lower())) if query else None
 

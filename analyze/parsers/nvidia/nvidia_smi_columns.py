@@ -21,10 +21,11 @@ GPU_MODEL = (
     r"(?:(?:NVIDIA|Tesla) (?:G[BH]|[A-Z])\d{1,4}[A-Za-z]?"
     r"|(?:NVIDIA )?(?:GeForce|Quadro|GRID|RTX|TITAN))(?:[ -][A-Z0-9]\w*)*"
 )
-# These have no address or unit to be known by. Rows that all say None could answer any query.
-PLAINLY_NAMED = rf"(?:\d{{1,2}}|(?:\d{{1,2}}, )?{GPU_MODEL})"
-ACTION_ROW = rf"^[ \t]*{PLAINLY_NAMED}, (?:{ACTION})[ \r]*$"
-HEADERLESS_ROW = rf"{BARE_ROW}|^\s*{PLAINLY_NAMED}, (?:None|{ACTION}|{PLACEHOLDER})\s*$"
+# Rows such as `0, Reset` have no address or unit to recognise them by. They count only if one has
+# an action, since rows that all say None could answer any query.
+INDEX_OR_MODEL = rf"(?:\d{{1,2}}|(?:\d{{1,2}}, )?{GPU_MODEL})"
+ACTION_ROW = rf"^[ \t]*{INDEX_OR_MODEL}, (?:{ACTION})[ \r]*$"
+HEADERLESS_ROW = rf"{BARE_ROW}|^\s*{INDEX_OR_MODEL}, (?:None|{ACTION}|{PLACEHOLDER})\s*$"
 MOST_GPUS = 16  # A larger number that stands alone is more likely a temperature.
 
 SHAPES = {
@@ -58,7 +59,7 @@ def shapes_of(row: list[str]) -> list[str | None]:
 
 
 def is_nvidia_smi(rows: list[list[str]]) -> bool:
-    """Other tools print units too, so it takes a GPU's own word or two kinds of measure."""
+    """Other tools print units too, so require a GPU's name or action, or two kinds of measure."""
     if any(NEEDS_RESET in cells for cells in rows) or _has_action_row(rows):
         return True
     row = rows[0]

@@ -61,11 +61,11 @@ def _rows(answer: Answer) -> Iterator[Row]:
     records: list[tuple[int, dict[str, str]]] = []
     for number, cells in answer.records:
         if (extra := len(cells) - len(names)) > 0 and "process_name" in names:
-            at = names.index("process_name")  # Its commas are not quoted.
+            at = names.index("process_name")  # nvidia-smi does not quote the commas in a name.
             cells[at : at + extra + 1] = [",".join(cells[at : at + extra + 1])]
         if len(cells) == len(names):
             record = dict(zip(names, cells, strict=True))
-            if NEEDS_RESET in cells:  # It takes the place of any value, named or not.
+            if NEEDS_RESET in cells:  # Printed in place of any column's value.
                 record["gpu_recovery_action"] = NEEDS_RESET
             records.append((number, record))
         else:

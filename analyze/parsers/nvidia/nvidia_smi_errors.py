@@ -32,8 +32,8 @@ PROBLEMS = {
     r"|NVIDIA-SMI couldn't find libnvidia-ml",
 }
 ERROR = r"^\s*(?:" + "|".join(f"(?P<{name}>{text})" for name, text in PROBLEMS.items()) + ")"
-# The question was wrong or never asked, which says nothing about the driver.
-REFUSAL = (
+# The command was wrong or not installed, which says nothing about the driver.
+USAGE_ERROR = (
     r'^\s*(?:Field "[\w.]+" is not a valid field to query'
     r"|(?:\S+: )?(?:line \d+: |\d+: )?nvidia-smi: (?:command )?not found"
     r"|Command 'nvidia-smi' not found"
@@ -51,7 +51,7 @@ def warnings(document: Document) -> Iterator[Row]:
             yield GpuReading(number, lines, gpu.name, [], {}, inforom_corrupt=True)
 
 
-@parser("nvidia_smi", f"{ERROR}|{REFUSAL}", sections=r"nvidia-smi (--query|-q)$")
+@parser("nvidia_smi", f"{ERROR}|{USAGE_ERROR}", sections=r"nvidia-smi (--query|-q)$")
 def errors(document: Document) -> Iterator[Row]:
     for number, text in document:
         if error := re.match(ERROR, text):
@@ -64,5 +64,5 @@ def errors(document: Document) -> Iterator[Row]:
                 yield sighting
             yield SmiError(number, error.lastgroup or "other", gpu, message)
             yield ParseIssue(number, message, failed_capture=True)
-        elif re.match(REFUSAL, text):
+        elif re.match(USAGE_ERROR, text):
             yield ParseIssue(number, text.strip()[:300], failed_capture=True)

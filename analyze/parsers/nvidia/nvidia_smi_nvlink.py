@@ -58,7 +58,7 @@ MIG = re.compile(r"MIG (\S+) Device (\d+): \(UUID: ([^)]*)\)")
 LINK = re.compile(r"Link (\d{1,3}): (.*)")
 PEER = re.compile(r"(?:Remote Device )?([0-9A-Fa-f:]{7,14}\.\d)(?:: Link (\d+))?")
 COUNTER = re.compile(r"(.{1,80}): (\d{1,20}(?:\.\d+)?(?:[eE][-+]?\d{1,3})?)")
-TROUBLE = re.compile(r"(?i)error|\bBER\b|recovery|discard")
+ERROR_COUNTER = re.compile(r"(?i)error|\bBER\b|recovery|discard")
 SAMPLED = re.compile(r"==> sampled (\S+) <==")
 
 
@@ -99,5 +99,5 @@ def _link(text: str, line: int, gpu: str, link: int, sampled_at: datetime | None
         yield NvlinkStatus(line, gpu, link, "active", number(text))
     elif (peer := PEER.fullmatch(text)) and (address := pci_address(peer[1])):
         yield NvlinkPeer(line, gpu, link, address, integer(peer[2]))
-    elif (counter := COUNTER.fullmatch(text)) and TROUBLE.search(counter[1]):
+    elif (counter := COUNTER.fullmatch(text)) and ERROR_COUNTER.search(counter[1]):
         yield NvlinkCounter(line, gpu, link, counter[1], float(counter[2]), sampled_at)

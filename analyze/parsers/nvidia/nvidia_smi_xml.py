@@ -1,10 +1,12 @@
-"""`nvidia-smi -q -x`, streamed so that each value has its line and a cut file has a start."""
+"""`nvidia-smi -q -x`, streamed so that each value has its line and a cut file still reads."""
 
 import re
 from collections.abc import Iterator
 from xml.sax import SAXParseException
 from xml.sax.handler import ContentHandler
 from xml.sax.xmlreader import AttributesImpl
+
+from defusedxml.sax import make_parser
 
 from ...tables.schema import Row
 from ...tables.sources import ParseIssue
@@ -50,8 +52,6 @@ class _Handler(ContentHandler):
 
 @parser("nvidia_smi", f"{ROOT}|{FRAGMENT}")
 def query_xml(document: Document) -> Iterator[Row]:
-    from defusedxml.sax import make_parser  # Imported late: it is slow to load and seldom needed.
-
     # Starting at the root leaves out the DOCTYPE, which names a file that nobody has.
     before, *logs = document.text.split(ROOT)
     fragment = None if logs else re.search(FRAGMENT, before)

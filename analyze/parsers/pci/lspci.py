@@ -36,7 +36,7 @@ DETAIL = re.compile(
 FLAG = re.compile(r"\b(\w+)\+")
 MORE_FLAGS = re.compile(r"(?:\w+[+-] ?)+")
 STATUS_COLUMNS = {"CE": "corrected_bits", "UE": "uncorrected_bits"}
-# Nine lines in ten of a bug report's listing.
+# Hex dumps are skipped in bulk: they are nine lines in ten of a bug report's listing.
 HEX_ROWS = re.compile(r"^(?:[0-9a-f]{2,3}: [0-9a-f]{2} .*\n)++", re.MULTILINE)
 
 
@@ -76,7 +76,7 @@ def devices(document: Document) -> Iterator[Row]:
             found.append(device := _start_device(heading, line))
         elif detail := DETAIL.match(text):
             if not device or device.has(detail):
-                # After grep, the lines of devices that it left out follow those of one it kept.
+                # grep may keep the details of devices whose heading it dropped. Skip those.
                 if device and "name" in device.values:
                     open_flags = None
                     continue

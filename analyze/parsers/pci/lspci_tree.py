@@ -23,7 +23,7 @@ STEP = re.compile(
 def tree(document: Document) -> Iterator[Row]:
     found: list[PciDevice] = []
     bus_at: dict[int, str] = {}
-    adrift = None
+    misaligned_line = None
     for line, text in document:
         if not (branch := BRANCH.match(text)):
             continue
@@ -36,7 +36,7 @@ def tree(document: Document) -> Iterator[Row]:
                 bus = step["root"]
                 continue
             if bus is None:
-                adrift = adrift or line
+                misaligned_line = misaligned_line or line
                 break
             if "+" in step["joint"]:
                 bus_at[step.start() + step["joint"].index("+")] = bus
@@ -45,8 +45,10 @@ def tree(document: Document) -> Iterator[Row]:
             address = f"{bus}:{step['function']}"
             found.append(PciDevice(line, {}, address, name=name or None, secondary_bus=below))
             bus = below
-    if adrift:
+    if misaligned_line:
         # Misaligned branches may also have landed on another's column.
-        yield ParseIssue(adrift, "the tree has lost its indentation, so its buses are unknown")
+        yield ParseIssue(
+            misaligned_line, "the tree has lost its indentation, so its buses are unknown"
+        )
     else:
         yield from with_gpus(found)

@@ -26,7 +26,7 @@ class Form:
 
     @property
     def signature(self) -> str:
-        """As many of its headings as it requires, in any order and among others."""
+        """Matches a header with as many known headings as are required, in any order."""
         cell = f""" *["']?(?:{"|".join(self.headings.values())}){REMARK} *"? *"""
         others = f"(?:.*[{DELIMITERS}])?"
         more = f"(?:[{DELIMITERS}]{others}{cell}){{{len(self.required) - 1}}}"
@@ -54,8 +54,8 @@ class Sheet:
         self.examples: dict[str, DateExample] = {}
         self._form = form
         self._header = _Header([], {}, ",")
-        self._lacking: ParseIssue | None = None
-        self._left_out: tuple[int, str] | None = None  # The first such line, and why.
+        self._missing_column: ParseIssue | None = None
+        self._left_out: tuple[int, str] | None = None  # The first line left out, and why.
         self._left_out_count = 0
 
     def batches(self, chunks: Iterable[Chunk]) -> Iterator[pa.Table]:
@@ -83,20 +83,20 @@ class Sheet:
         rows = rows.append_column(f"{column}_wall", wall)
         rows = rows.append_column(f"{column}_offset_s", offsets)
         rows = rows.append_column(f"{column}_swappable", pc.equal(fits, "either"))
-        sound = wall.is_valid() if required else pc.or_(wall.is_valid(), texts.is_null())
-        return self.keep(rows, sound, column, "a time such as 2026-03-02T08:00:00Z")
+        valid = wall.is_valid() if required else pc.or_(wall.is_valid(), texts.is_null())
+        return self.keep(rows, valid, column, "a time such as 2026-03-02T08:00:00Z")
 
-    def keep(self, rows: pa.Table, sound: pa.Array, column: str, wanted: str) -> pa.Table:
-        """Leave out the other rows, and remember why."""
-        unsound = rows.filter(pc.invert(sound))
-        if not len(unsound):
+    def keep(self, rows: pa.Table, valid: pa.Array, column: str, wanted: str) -> pa.Table:
+        """Keep the valid rows, and record why the others were left out."""
+        invalid = rows.filter(pc.invert(valid))
+        if not len(invalid):
             return rows
-        value = unsound[column][0].as_py()
+        value = invalid[column][0].as_py()
         found = f"{value!r:.60}" if value else "empty"
         self._leave_out(
-            unsound["line"][0].as_py(), f"its {column} is {found}; write {wanted}", len(unsound)
+            invalid["line"][0].as_py(), f"its {column} is {found}; write {wanted}", len(invalid)
         )
-        return rows.filter(sound)
+        return rows.filter(valid)
 
     def issues(self) -> Iterator[ParseIssue]:
         if self._left_out:
@@ -104,8 +104,8 @@ class Sheet:
             more = self._left_out_count - 1
             others = f" (and {more:,} more)" if more else ""
             yield ParseIssue(line, f"line {line}{others} was left out: {why}")
-        if self._lacking and not self._header.places:
-            yield self._lacking
+        if self._missing_column and not self._header.places:
+            yield self._missing_column
 
     def _leave_out(self, line: int, why: str, count: int = 1) -> None:
         self._left_out = min(self._left_out or (line, why), (line, why))
@@ -119,7 +119,9 @@ class Sheet:
             if not missing:
                 return _Header(cells, places, delimiter)
             if len(places) > len(self._form.required):
-                self._lacking = ParseIssue(line, f"line {line} has no column called {missing[0]}")
+                self._missing_column = ParseIssue(
+                    line, f"line {line} has no column called {missing[0]}"
+                )
         return None
 
     def _rows(self, lines: pa.Array, first_line: int) -> Iterator[pa.Table]:
@@ -152,7 +154,7 @@ class Sheet:
         )
 
     def _records(self, texts: list[str], first_line: int) -> Iterator[tuple[int, list[str]]]:
-        """A quote that is never closed costs its own line only."""
+        """Split rows with the csv module. A quote that is never closed loses only its own line."""
         headings, places, delimiter = self._header
         needed = max(places[column] for column in self._form.required) + 1
         position = 0

@@ -95,7 +95,7 @@ def job(line: int, record: Record, details: Sequence[tuple[str, str]] = ()) -> S
         },
         submitted_wall=wall_time(submitted),
         eligible_wall=wall_time(_text(record, "eligible", "eligibletime")),
-        # Until they come, Slurm prints the start and the end that it expects.
+        # For a job that has not started or ended, Slurm prints the times that it expects.
         started_wall=None if state == "PENDING" else wall_time(started),
         ended_wall=None if state in UNFINISHED else wall_time(ended),
         elapsed_s=_seconds(_text(record, "elapsedraw", "elapsed", "runtime", "time")),

@@ -26,7 +26,7 @@ BARE_ACCOUNTING = (
     rf"^{JOB_ID}\|(?:.*\|)?(?:{STATES})(?: by \d+)?(?:\||$)"
     rf"|^[ \t]*{JOB_ID} .* (?:{STATES}|OUT_OF_ME)\+? +\d+:\d+(?: |$)"
 )
-BARE_LAYOUTS = {
+HEADERLESS_TABLES = {
     rf"^[ \t]*{JOB_ID} +\S+ +\S+ +\S+ +(?:{CODES}) +[\d-]*\d:[\d:]+ +\d+ +\S": (
         "JOBID PARTITION NAME USER ST TIME NODES NODELIST(REASON)"
     ),
@@ -36,7 +36,7 @@ BARE_LAYOUTS = {
     rf"^\S.{{19}} [a-z][\w -]{{8}} {WALL} [a-z][\w.,\[\]-]* *$": "REASON USER TIMESTAMP NODELIST",
 }
 ERROR = r"^(?:sacct|squeue|sinfo|scontrol): (?:error|fatal): |^slurm_load_\w+(?: error)?: "
-SIGNATURE = "|".join([HEADER, BARE_ACCOUNTING, *BARE_LAYOUTS, ERROR])
+SIGNATURE = "|".join([HEADER, BARE_ACCOUNTING, *HEADERLESS_TABLES, ERROR])
 SLURM_TITLES = {
     *("jobid", "jobidraw", "jobname", "nodelist", "hostnames", "nodelist(reason)", "partition"),
     *("state", "st", "exitcode", "reason", "timestamp", "elapsed", "alloctres", "submit"),
@@ -54,47 +54,49 @@ def tables(document: Document) -> Iterator[Row]:
 
 
 def _tables(document: Document) -> Iterator[Row]:
-    layout: _Layout | None = None
+    table: _Table | None = None
     bare: list[tuple[int, list[str]]] = []
     for number, text in document:
-        if linear(HEADER).match(text) and (found := _Layout.of(number, text)):
-            yield from layout.close() if layout else ()
-            layout = found
-        elif layout and "-" in text and not text.strip(" -"):
-            layout.rule = [dashes.span() for dashes in re.finditer(r"-+", text)]
-        elif layout and (rows := layout.read(number, text)) is not None:
+        if linear(HEADER).match(text) and (found := _Table.of(number, text)):
+            yield from table.close() if table else ()
+            table = found
+        elif table and "-" in text and not text.strip(" -"):
+            table.rule = [dashes.span() for dashes in re.finditer(r"-+", text)]
+        elif table and (rows := table.read(number, text)) is not None:
             yield from rows
         elif re.match(ERROR, text):
             yield ParseIssue(number, text[:300], failed_capture=True)
-        elif header := next((h for row, h in BARE_LAYOUTS.items() if linear(row).match(text)), ""):
-            yield from _Layout(number, header.lower().split()).read(number, text) or ()
+        elif header := next(
+            (h for row, h in HEADERLESS_TABLES.items() if linear(row).match(text)), ""
+        ):
+            yield from _Table(number, header.lower().split()).read(number, text) or ()
         elif linear(BARE_ACCOUNTING).match(text):
             bare.append((number, text.split("|") if "|" in text else CELL.findall(text)))
-    yield from layout.close() if layout else ()
+    yield from table.close() if table else ()
     yield from _bare_accounting(bare)
 
 
 @dataclass
-class _Layout:
+class _Table:
     line: int
     names: list[str]
     delimiter: str | None = None
-    spans: list[tuple[int, int]] = field(default_factory=list)  # Of the titles.
-    rule: list[tuple[int, int]] = field(default_factory=list)  # Of sacct's dashes.
+    spans: list[tuple[int, int]] = field(default_factory=list)  # Where each title is.
+    rule: list[tuple[int, int]] = field(default_factory=list)  # Where sacct's dashes are.
     held: list[tuple[int, str]] = field(default_factory=list)
     empty: bool = True
 
     @staticmethod
-    def of(line: int, header: str) -> "_Layout | None":
+    def of(line: int, header: str) -> "_Table | None":
         mark = re.search(r"[|,;][|#]*", header)
         names = [field_name(title) for title in header.split(mark[0] if mark else None)]
         spans = [title.span() for title in re.finditer(r"\S+", header)]
         if len(SLURM_TITLES.intersection(names)) < 2 or len(names) > MOST_COLUMNS:
             return None
-        return _Layout(line, names, mark[0] if mark else None, spans)
+        return _Table(line, names, mark[0] if mark else None, spans)
 
     def read(self, number: int, text: str) -> list[Row] | None:
-        """The rows of this line, or None if it is not of this table."""
+        """The rows of this line, or None if the line does not belong to this table."""
         if self.delimiter is None:
             return self._rows(number, self._aligned(text))
         width = len(self.names) - (self.names[-1] == "")
