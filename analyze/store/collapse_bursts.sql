@@ -1,4 +1,4 @@
--- Read the stamps of the lines in log_hit, and move each run of like lines into one log_burst row.
+-- Read the stamps of the lines in log_hit, and move each run of repeats of a message into one log_burst row.
 INSERT INTO log_burst BY NAME
 WITH matched AS (
     SELECT
@@ -66,14 +66,14 @@ WITH matched AS (
         *,
         kind = 'edge' OR lag(line) OVER alike IS NULL
             OR coalesce(abs(seconds - lag(seconds) OVER alike) > gap_s, false)
-            -- Within a run that log_runs.py has thinned, a gap is none.
+            -- A gap inside a run that log_runs.py has thinned is only the dropped lines.
             AND sum(goes_on::INTEGER - continues::INTEGER) OVER alike <= goes_on::INTEGER - continues::INTEGER AS opens
     FROM stretched
     WINDOW alike AS (
         PARTITION BY capture_id, source_id, stretch, host, kind, address, subject, code, pid, process, detail
         ORDER BY line)
 ), numbered AS (
-    -- The first of like lines always opens, so this needs no partitions, which cost time.
+    -- No PARTITION BY, which is slow: the first line of each group always opens a burst.
     SELECT
         *,
         last_value(CASE WHEN opens THEN line END IGNORE NULLS) OVER (

@@ -34,7 +34,7 @@ WITH fault AS (
     WHERE all_dated AND date_diff('second', changed_at, began_at) <= $onset_hours * 3600
     GROUP BY fault.capture_id, change_id, install_id, version, changed_at, began_at, kind, code
     HAVING CASE
-        -- One bad job hits many GPUs, and one bad card fails many times. Neither says much of the driver.
+        -- One bad job hits many GPUs, and one bad card fails many times. Neither alone points at the driver.
         WHEN bool_or(family = 'application') THEN gpus > 1 AND count(DISTINCT date_trunc('hour', first_at)) > 2
         WHEN bool_or(escalates OR family = 'link') THEN gpus > 1
         ELSE episodes > 1

@@ -14,7 +14,7 @@
 SELECT
     capture_id, 'host' AS component, 'The BMC reports ' || text AS summary, event_id, source_id, line,
     CASE WHEN text LIKE 'Chassis%' THEN ['chassis_sensor'] WHEN text LIKE 'Memory%' THEN ['memory_sensor'] END AS tags,
-    -- The chassis' own sensor only repeats the others.
+    -- Rank the chassis' summary sensor last, since it only repeats the other sensors.
     if(text ILIKE 'chassis%', 1e9::BIGINT, 0) - position AS priority
 FROM bmc_fault
 WHERE kind = 'bmc_alarm' AND status = 'open'

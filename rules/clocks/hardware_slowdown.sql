@@ -19,5 +19,5 @@ SELECT
     if(condition = 'hardware_heat', 0, 1) AS priority,
     source_id, line, state, first_at, last_at
 FROM gpu_condition_summary
--- The bare flag also flickers while the performance state changes.
+-- HW Slowdown with no reason also flickers while the performance state changes, so it must last.
 WHERE condition = 'hardware_heat' OR condition = 'hardware_unexplained' AND share > $lasting_share AND under_load IS NOT false

@@ -35,7 +35,7 @@ SELECT
 FROM usual AS hot
 JOIN usual AS peer USING (capture_id, model, feed)
 WHERE peer.component <> hot.component AND hot.temp_c >= $warm_c
-    -- Heat raises the power that an idle GPU draws.
+    -- Idle GPUs are compared whatever their power, since heat itself raises an idle GPU's draw.
     AND (hot.utilization_pct + peer.utilization_pct = 0 AND hot.temp_c - peer.temp_c >= $idle_gap_c
         OR coalesce(peer.power_w >= $power_share * hot.power_w, peer.utilization_pct >= hot.utilization_pct))
 GROUP BY capture_id, hot.component, feed, hot.temp_c, hot.hottest

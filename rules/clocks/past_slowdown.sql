@@ -21,7 +21,7 @@ WITH counted AS (
         capture_id, component, source_id, gpus,
         if(hw_thermal_us >= $hardware_s * 1e6, hw_thermal_us / 1e6, NULL) AS heat_s,
         if(power_brake_us >= $hardware_s * 1e6, power_brake_us / 1e6, NULL) AS brake_s,
-        -- A desktop card counts the time at its target temperature here.
+        -- A desktop card counts time at its normal target temperature as software thermal slowdown.
         if(sw_thermal_us >= $software_s * 1e6 AND form <> 'desktop', sw_thermal_us / 1e6, NULL) AS trimmed_s,
         lines[CASE WHEN heat_s > 0 THEN 'hw_thermal_us' WHEN brake_s > 0 THEN 'power_brake_us' ELSE 'sw_thermal_us' END] AS line
     FROM gpu_state

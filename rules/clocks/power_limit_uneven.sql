@@ -24,6 +24,6 @@ SELECT
     capture_id, component,
     format('Its power limit is {:.0f} W, and like cards have {:.0f} W', power_limit_w, usual_w) AS summary, source_id, line
 FROM (SELECT *, quantile_disc(power_limit_w, 0.51) OVER (PARTITION BY capture_id, model) AS usual_w FROM latest)
--- Makers give desktop cards of one name different defaults, and a table may cut the name short.
+-- Desktop cards of one model have different default limits, and nvidia-smi's table may cut the model short.
 WHERE power_limit_w < $share * usual_w
     AND coalesce(power_limit_w < default_power_limit_w, form <> 'desktop' AND model NOT LIKE '%...')

@@ -83,6 +83,6 @@ WITH own_fault AS (
 SELECT *
 FROM found
 JOIN comparison_call USING (call)
--- The latest word on a fault stands, and of equals the firmest.
+-- Keep one call for each fault: followed_card if any, else the latest, and then the firmest.
 QUALIFY row_number() OVER (
     PARTITION BY subject, fault ORDER BY call <> 'followed_card', step DESC, position, from_step DESC, finding_id, from_finding_id) = 1

@@ -29,7 +29,7 @@ WITH told AS (
             WHERE other.short_name = told.short_name OR other.host_serial = told.host_serial) AS own_machine
     FROM told
 ), placed AS (
-    -- A capture that names no host is taken to be of its neighbour's.
+    -- A capture that names no host is taken to come from the same host as the capture next to it.
     SELECT
         *,
         coalesce(

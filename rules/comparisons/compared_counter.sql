@@ -37,7 +37,7 @@ WITH gpu AS (
         lag(step) OVER in_order AS from_step,
         lag(value) OVER in_order AS earlier,
         (epoch(taken_at) - epoch(lag(taken_at) OVER in_order)) / 86400 AS days_apart,
-        -- Unknown, if nothing dates the boots.
+        -- Whether the counter was reset between the readings; NULL if nothing dates the boots.
         CASE WHEN lasts THEN false ELSE value < earlier OR machine <> lag(machine) OVER in_order
             OR abs(epoch(booted_at) - epoch(lag(booted_at) OVER in_order)) > $boot_slack_s END AS restarted
     FROM reading
@@ -49,7 +49,7 @@ WITH gpu AS (
 SELECT
     subject, label, machine, counter, topic, grave, from_step, step, readings,
     if(restarted, value, value - earlier) AS growth,
-    -- A counter that started again may be younger than the boot, so its rate is at least this.
+    -- A counter may have been reset later than the boot, so the rate over these days is a lower bound.
     if(restarted, least(uptime_s / 86400, days_apart), days_apart) AS days,
     if(days * 24 >= $shortest_hours AND if(restarted, growth > 0, growth >= 0), growth / days, NULL) AS per_day,
     CASE WHEN growth > 0 THEN 'rising' WHEN restarted THEN 'restarted' WHEN growth < 0 THEN 'fell' ELSE 'steady' END AS trend,

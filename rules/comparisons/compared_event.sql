@@ -19,7 +19,7 @@ WITH told AS (
         bool_or(
             (abs(later.uptime_s - earlier.uptime_s) < 0.001 OR later.stamp = earlier.stamp
                 OR abs(epoch(later.first_at) - epoch(earlier.first_at)) <= $clock_slack_s)
-            -- A burst that has gone on since is news.
+            -- A burst that has grown since the earlier capture is new, not a copy.
             AND later.span_s <= earlier.span_s + $clock_slack_s) AS is_copy,
         bool_and(
             later.uptime_s IS NOT NULL AND earlier.uptime_s IS NOT NULL

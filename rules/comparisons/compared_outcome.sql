@@ -23,7 +23,7 @@ WITH proved AS (
     JOIN compared_capture AS taken USING (step)
     LEFT JOIN proved USING (subject, fault)
     LEFT JOIN (SELECT subject, fault, call FROM compared_call WHERE call = 'stayed_with_slot') AS heir USING (subject, fault)
-    -- The card that has the slot now carries the fault on.
+    -- A fault that stayed with the slot is reported under the card that is there now.
     WHERE track.is_condemned OR NOT EXISTS (
         FROM compared_call AS slot
         WHERE call = 'stayed_with_slot' AND (from_subject, slot.fault) = (track.subject, track.fault) AND slot.step > track.step)

@@ -19,7 +19,7 @@ WITH RECURSIVE seen AS (
     SELECT DISTINCT ON (step, component) step, component, from_step, from_component
     FROM (
         FROM pair
-        -- A place stands in for a name only if no name speaks for or against either side.
+        -- Match two parts by their place only if neither can be matched or told apart by a name.
         QUALIFY same_name OR count(same_name) OVER (PARTITION BY step, component) = 0
             AND NOT coalesce(bool_or(same_name) OVER (PARTITION BY step, from_step, from_component), false)
     )

@@ -29,7 +29,7 @@ WITH fitted AS (
     LEFT JOIN whole_listing ON (whole_listing.capture_id, whole_listing.kind) = (latest.capture_id, old.kind)
     LEFT JOIN fitted AS new ON (new.step, new.kind, new.place) = (old.last_step, old.kind, old.place)
         AND new.is_identified AND old.is_identified
-        -- A neighbour that slid into its name or address has not replaced it.
+        -- A part that was already there, and only took over the name or address, is no replacement.
         AND NOT EXISTS (FROM fitted AS twin WHERE twin.subject = new.subject AND twin.step = old.step)
     WHERE old.next_step IS NULL AND old.step < old.last_step
 ), moved AS (

@@ -40,7 +40,7 @@ WITH involved AS (
             WHEN coverage.status = 'not_applicable' THEN 'the later capture has nothing that this check applies to'
             ELSE 'the later capture does not show this part'
         END AS lack,
-        -- That a whole log was read does not show that a port or a path is still there to fail.
+        -- A clean reading proves nothing for a drive, module or path that the later capture no longer shows.
         present.subject IS NULL AND wanted.proof = 'reading' AND wanted.kind IN ('drive', 'path', 'dimm')
             AND NOT EXISTS (
                 FROM path_probe WHERE path_probe.capture_id = taken.capture_id AND 'path/' || target = wanted.place

@@ -31,7 +31,7 @@ WITH gpu AS (
     UNION ALL SELECT capture_id, component, 'routes', 'NVLinks up', up::VARCHAR FROM nvlink_state
     UNION ALL SELECT capture_id, 'host', 'routes', 'Rate of port ' || port, format('{:g} Gb/s', rate_gbps) FROM port_state
     UNION ALL
-    -- Other routers at the same distance are load balancing, so only the length is compared.
+    -- Other routers at the same distance are load balancing, so only a route's length is compared.
     SELECT capture_id, 'host', 'routes', 'Hops to ' || target, max(hop)::VARCHAR
     FROM path_probe AS probe
     JOIN path_hop USING (capture_id, source_id)

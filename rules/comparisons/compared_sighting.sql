@@ -63,7 +63,7 @@ WITH RECURSIVE rooted AS (
     LEFT JOIN cited USING (capture_id, finding_id)
     WHERE expected IS NULL AND NOT advice AND verdict <> 'benign' AND state <> 'recovered'
 ), sustained AS (
-    -- Old lines are a present fault while the part still suffers from what they caused.
+    -- A fault seen only in old log lines still counts while a finding that it caused is present.
     SELECT DISTINCT effect.step, effect.root_id AS finding_id, true AS has_live_effect
     FROM classed AS effect
     JOIN classed AS root ON (root.step, root.finding_id) = (effect.step, effect.root_id)

@@ -2,7 +2,7 @@
 WITH track AS (
     SELECT subject, fault, min(step) AS origin_step
     FROM compared_sighting
-    -- Old lines that now point at another part are no fault of that part.
+    -- Old log lines are no fault of another part that now has the same address.
     WHERE is_live OR NOT is_repeat
     GROUP BY ALL
     HAVING bool_or(counted)
@@ -20,7 +20,7 @@ WITH track AS (
 )
 SELECT
     latest.*, final_machine, final_step,
-    -- A later, milder sign does not lift a call to replace the part.
+    -- A later, milder sign does not withdraw a verdict to replace the part.
     EXISTS (
         FROM compared_sighting AS was WHERE (was.subject, was.fault, was.verdict) = (latest.subject, latest.fault, 'replace')
     ) OR EXISTS (

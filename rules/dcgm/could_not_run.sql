@@ -21,7 +21,7 @@ WITH explained AS (
             WHEN regexp_matches(message, '(?i)unable to (connect|establish)') THEN 'its host engine is not running or not reachable'
         END AS reason
     FROM dcgm_run_error
-    -- The collector tries DCGM on every host. That it cannot is a gap in coverage, and no symptom.
+    -- The collector tries DCGM on every host. A failure there is a gap in coverage, not a symptom.
     SEMI JOIN (FROM source WHERE outcome IS NULL) USING (capture_id, source_id)
 )
 SELECT capture_id, 'host' AS component, 'DCGM tested nothing: ' || reason AS summary, source_id, line

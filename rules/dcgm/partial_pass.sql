@@ -14,6 +14,6 @@
 -- references = ["NVIDIA/DCGM: nvvs/src/NvidiaValidationSuite.cpp"]
 SELECT capture_id, 'host' AS component, gap AS summary, source_id, line
 FROM dcgm_untested
--- Nobody takes the collector's own quick check for a clean bill of health.
+-- Only for a run that the operator supplied: the collector's own quick check claims no more than it is.
 SEMI JOIN (FROM source WHERE outcome IS NULL) USING (capture_id, source_id)
 WHERE passed

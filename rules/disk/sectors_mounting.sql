@@ -26,7 +26,7 @@ WITH judged AS (
         earlier.spare_pct - spare_pct AS spare_lost,
         -- Flash retires blocks by the hundred and still has most of its reserve.
         reallocated >= $reallocated AND NOT coalesce(solid_state AND reserve_score >= 50, false) AS many,
-        -- One bad sector, read again and again, also runs up errors. NVMe's spare and ATA's pending count tell them apart.
+        -- One bad sector, read again and again, also runs up errors. NVMe's spare and ATA's pending count tell it from many.
         -- A count in the tens of millions is the firmware's garbage.
         uncorrectable BETWEEN $bad_sectors AND 16777215 AND coalesce(
             spare_pct < 100, pending > 0, from_smartd OR reallocated IS NOT NULL AND attribute_failing IS NULL) AS unreadable

@@ -30,7 +30,7 @@ SELECT
     format('Requests take {:.0f} ms with a queue of {:.1f}', wait_ms, queue)
         || if(has_errors OR has_unreadable, ', and it has media errors', '') AS summary
 FROM judged
--- An average since boot condemns nothing.
+-- Require real samples: an average since boot is too weak to condemn a drive.
 WHERE samples > 0 AND (
     has_unreadable AND wait_ms >= if(is_flash, $flash_ms, $disk_ms)
     OR is_slow AND (has_errors OR is_physical AND samples >= $samples AND busy_pct >= $busy_pct))

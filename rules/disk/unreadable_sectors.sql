@@ -18,7 +18,7 @@
 --     "https://www.backblaze.com/blog/what-smart-stats-indicate-hard-drive-failures/",
 -- ]
 WITH place AS (
-    -- Neighbouring sectors share a flaw, so count megabytes.
+    -- Neighbouring sectors share a flaw, so count the distinct megabytes that have a bad sector.
     SELECT capture_id, component, count(DISTINCT try_cast(sector AS HUGEINT) // 2048) AS places
     FROM (SELECT *, unnest(details) AS sector FROM drive_event WHERE kind = 'disk_medium_error' AND NOT is_noise)
     -- A volume or a virtual disk passes on the errors of any number of drives.

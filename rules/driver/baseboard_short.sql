@@ -37,5 +37,5 @@ WITH listed AS (
 SELECT capture_id, 'host' AS component, format('Only {} of the baseboard''s 8 GPUs are present', gpus) AS summary, source_id, line
 FROM listed
 JOIN known USING (capture_id)
--- Guests are given 1, 2 or 4.
+-- A virtual machine may be given 1, 2 or 4 of the GPUs, so only 5 to 7 is suspect.
 WHERE gpus BETWEEN 5 AND 7 AND cards < 8

@@ -22,6 +22,6 @@ FROM (
     QUALIFY row_number() OVER (PARTITION BY capture_id, component ORDER BY clock DESC NULLS LAST, feed, nth DESC) = 1
 )
 SEMI JOIN (FROM gpu_feature WHERE form <> 'desktop') USING (capture_id, component)
-ANTI JOIN (FROM dcgm_outcome WHERE class = 'advice') USING (capture_id)  -- DCGM has said so already.
+ANTI JOIN (FROM dcgm_outcome WHERE class = 'advice') USING (capture_id)  -- DCGM's advice already reports it.
 WHERE NOT persistence
 WINDOW host AS (PARTITION BY capture_id)

@@ -25,7 +25,7 @@ WITH fault AS (
 ), returned AS (
     SELECT
         fault.capture_id, fault.component, event_id, source_id, line,
-        -- A reseat says more than a power cycle, and a late one more than an early one.
+        -- Prefer a reseat to a power cycle, and a late test to an early one.
         (family = 'init')::BIGINT * 200000 + (test.kind <> 'reseat')::BIGINT * 100000
             - date_diff('day', DATE '2000-01-01', first_wall) AS priority,
         format('{} came after it was {} on {}, as the operator states', title, words, day) AS summary

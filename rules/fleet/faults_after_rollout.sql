@@ -32,7 +32,7 @@ WITH onset AS (
         (SELECT count(*) FROM fleet_evidence WHERE need = 'kernel_log') - takers AS others
     FROM struck JOIN (SELECT version, count(*) AS takers FROM changed GROUP BY ALL) USING (version)
 ), elsewhere AS (
-    -- The same fault before the change, or on a host that never made it.
+    -- Count what speaks against the driver: the same fault before the upgrade, or on a host that was not upgraded.
     SELECT key, count(*) FILTER (changed_at IS NULL) AS on_others, count(*) FILTER (onset.second < changed_at) AS earlier
     FROM (SELECT DISTINCT key, version, kind, code FROM struck) AS lead
     JOIN onset ON onset.kind = lead.kind AND onset.code IS NOT DISTINCT FROM lead.code

@@ -20,5 +20,5 @@ SELECT
     format('{} shows {} of the {} {} that {} like hosts have', host, fitted, usual, parts, usual_hosts) AS summary
 FROM fleet_part_count
 WHERE fitted < usual AND usual_hosts >= $agreeing_share * hosts
-    -- The site's own inventory is the better judge of GPUs.
+    -- Where the site file lists the expected GPUs, the inventory rule judges their number.
     AND NOT (parts = 'GPUs' AND capture_id IN (SELECT capture_id FROM fleet_capture WHERE has_inventory))

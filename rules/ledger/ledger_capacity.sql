@@ -10,7 +10,7 @@ WITH pool AS (
     )
     GROUP BY capture_id
 ), queued AS (
-    -- A job that is held back by its owner, its start time or another job asks for nothing yet.
+    -- A job that is held back by its owner, its start time or another job is no demand for GPUs yet.
     SELECT
         capture_id, epoch(queued_at) AS start_s, epoch(queued_at) + wait_s AS end_s,
         if(waiting AND regexp_matches(coalesce(reason, ''), 'Dependency|Held|BeginTime|SchedulingGated'), 0, gpus) AS wanted
@@ -75,7 +75,7 @@ SELECT
     capture_id, nodes, gpus, peak, capacity_h AS capacity_gpu_hours,
     knows_held AND gpus IS NOT NULL AS knows_idle,
     knows_idle AND has_queue IS NOT NULL AS knows_queue,
-    -- No failure is known only where a kernel log could have shown one.
+    -- Zero failed hours is known only if every node has a kernel log that could have shown a failure.
     coalesce(failed_h > 0 OR nodes = watched_nodes AND undated IS NULL, false) AS knows_failed,
     if(knows_held, held_h, NULL) AS allocated_gpu_hours,
     if(knows_held, whole_h, NULL) AS device_hours,

@@ -30,7 +30,7 @@ WITH known AS (
     WHERE regexp_matches(name, '^(gpu|mig)-')
     GROUP BY ALL
 ), home AS (
-    -- A node is the host that has its cards. With nothing against it, the only node is the host.
+    -- Match a CSV's node to the host by its cards. If nothing contradicts it, a CSV's only node is the host.
     SELECT
         names.capture_id, names.named_node,
         coalesce(by_card.node, CASE
@@ -45,7 +45,7 @@ WITH known AS (
 ), listed AS (
     SELECT
         written.*, home.node, component,
-        -- Exports that overlap repeat each other's rows. Within one file, like rows are several slots.
+        -- Exports that overlap repeat each other's rows. Within one file, equal rows are separate slots.
         row_number() OVER (
             PARTITION BY written.capture_id, source_id, holder, home.node, as_written, unit, start_s ORDER BY line) AS copy
     FROM written
@@ -64,7 +64,7 @@ UNION ALL BY NAME
 SELECT
     capture_id, origins, if(on_host, own.node, coalesce(node_key(placement.node), 'another node')) AS node,
     concat(namespace || '/', name) AS holder, unit, units, component AS device, true AS is_known, false AS is_local,
-    -- Work that is over, with no word of when, cannot be counted.
+    -- Finished work with no end time cannot be counted.
     if(finished AND end_at IS NULL, NULL, epoch(start_at)) AS start_s, epoch(end_at) AS end_s,
     epoch(seen_at) AS seen_s, source_id, line
 FROM placement

@@ -2,7 +2,7 @@
 --     The completions CSV's rows in the window, by status. An id counts once as accepted. The \
 --     window leaves out its last instant, unless that is only the last record's"""
 WITH attempt AS NOT MATERIALIZED (
-    -- Exports that overlap repeat each other's rows. A row with no id stands for itself.
+    -- Exports that overlap repeat each other's rows. A row with no id counts as an output of its own.
     SELECT capture_id, coalesce(id, concat(chr(0), source_id, ':', line)) AS output, status, at_s, job
     FROM ledger_completion
     JOIN (SELECT capture_id, open_s, close_s, until_s FROM ledger_window) USING (capture_id)

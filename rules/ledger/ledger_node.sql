@@ -2,7 +2,7 @@
 --     The pool: each node that the allocations cover, and its physical GPUs by its inventory or its \
 --     scheduler. A node that was idle throughout is in it only if something names it"""
 WITH scheduled AS (
-    -- Sharing and MIG multiply what a node offers, so such a count is of no use here.
+    -- Sharing and MIG multiply what a node offers, so schedulable units are no count of its GPUs.
     SELECT capture_id, node_key(name) AS node, gpus, NULL AS replicas FROM slurm_node
     UNION ALL
     SELECT

@@ -19,7 +19,7 @@ WITH disabling AS (
 ), ended AS (
     SELECT *, least(
         (SELECT min(epoch(first_at)) FROM event WHERE capture_id = host_id AND kind = 'boot' AND first_at > struck_at),
-        -- A reset leaves no line of its own, so the next holder is the first sign of one.
+        -- A reset is not logged, so the outage ends when the next job gets the GPU.
         CASE WHEN struck.state = 'recovered' THEN (
             SELECT min(start_s) FROM ledger_claim AS claim
             WHERE (claim.capture_id, claim.node, claim.device) = (struck.capture_id, struck.node, struck.device)

@@ -23,7 +23,7 @@ SELECT
         WHEN coalesce(by_day, by_month, date_order) IS NULL THEN either || ', an ambiguous date: the day or the month may be '
             || 'first. Write it as YYYY-MM-DD, or set date_order to "day-first" or "month-first" under [ledger] in the site file'
     END AS problem,
-    -- Half of the records would give a figure that looks whole.
+    -- If one CSV of a kind has a problem, use none: the rest would give a figure that only looks complete.
     count(problem) OVER (PARTITION BY capture_id, kind) = 0 AS usable
 FROM source
 JOIN ledger_terms USING (capture_id)

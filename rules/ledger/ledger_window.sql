@@ -32,7 +32,7 @@ WITH held AS (
 SELECT
     * EXCLUDE (first_s, last_s),
     if(first_s < last_s, first_s, NULL) AS open_s, if(first_s < last_s, last_s, NULL) AS close_s,
-    -- Records of some other time say nothing of this one, which is not the same as zero.
+    -- If all records lie outside the window, its figures are unknown, not zero.
     coalesce(held_from_s < close_s AND held_until_s > open_s, false) AS knows_held,
     coalesce(done_from_s <= close_s AND done_until_s >= open_s, false) AS knows_done,
     coalesce(counted_from_s < close_s AND counted_until_s > open_s, false) AS knows_counted

@@ -16,6 +16,6 @@ SELECT
     capture_id, 'host' AS component, event_id,
     if('WARNING' IN details, 'gpu-burn got wrong values', 'A gpu-burn worker died') AS summary
 FROM (FROM event WHERE kind = 'burn_failed')
--- Its last lines name the GPU, and an Xid or a CUDA error names the fault.
+-- Leave it to other rules where gpu-burn's last lines name the GPU, or an Xid or a CUDA error names the fault.
 ANTI JOIN (FROM event WHERE kind IN ('job_wrong_values', 'job_ecc', 'job_gpu_oom', 'job_cuda_setup')) USING (capture_id)
 ANTI JOIN (FROM gpu_fault WHERE weight <= 6) USING (capture_id)

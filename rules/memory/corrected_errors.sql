@@ -26,7 +26,7 @@ SELECT
         AS line
 FROM (
     FROM gpu_state
-    -- Beside an uncorrectable error, these are not worth a word.
+    -- Corrected errors are not reported for a GPU that also has an uncorrectable one.
     ANTI JOIN (
         FROM gpu_state
         WHERE greatest(lifetime_uncorrectable, volatile_uncorrectable, remapped_uncorrectable, retired_double_bit) > 0

@@ -24,7 +24,7 @@ FROM (
     FROM gpu_state
     WHERE remapped_uncorrectable IS NOT NULL AND component <> 'unidentified-gpu'
 )
--- Where the flag was read, it decides.
+-- Where the pending-remap flag was read, the rule for that flag decides.
 ANTI JOIN (FROM gpu_state WHERE remap_pending IS NOT NULL) USING (capture_id, component)
 WHERE remapped_uncorrectable > before
 GROUP BY capture_id, component

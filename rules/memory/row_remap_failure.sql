@@ -27,7 +27,7 @@ SELECT
 FROM gpu_state
 WHERE remap_failure
 UNION ALL
--- This many sets the flag, where the flag itself was not read.
+-- A full remap table sets the failure flag, so it counts where the flag itself was not read.
 SELECT
     capture_id, component, format('{} rows are remapped for uncorrectable errors, which fills the table', remapped_uncorrectable),
     source_id, lines['remapped_uncorrectable'], NULL, 2, 'likely'

@@ -24,7 +24,7 @@ SELECT
     source_id,
     lines[CASE WHEN volatile_dram_uncorrectable > 0 THEN 'volatile_dram_uncorrectable'
         WHEN volatile_sram_uncorrectable > 0 THEN 'volatile_sram_uncorrectable' ELSE 'volatile_uncorrectable' END] AS line,
-    -- The listing that says where the errors were speaks first.
+    -- Prefer the listing that says whether the errors were in DRAM or SRAM.
     (greatest(volatile_dram_uncorrectable, volatile_sram_uncorrectable, 0) = 0)::INTEGER AS priority
 FROM gpu_state
 WHERE volatile_uncorrectable > 0

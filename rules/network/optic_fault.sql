@@ -26,5 +26,5 @@ SELECT
     capture_id, 'port/' || port, NULL, source_id, line,
     format('{} is {}, outside its limits of {} to {}', measure, if(highest > high_limit, highest, lowest), low_limit, high_limit)
 FROM optic_reading
--- No light at all is an unused lane or port, which the link's state speaks for.
+-- No light at all is an unused lane or port, which the rules on link state judge.
 WHERE highest > high_limit OR lowest < low_limit AND lowest > $dark_dbm AND NOT regexp_matches(measure, '(?i)bias')

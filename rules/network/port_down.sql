@@ -28,7 +28,7 @@ SELECT
     END AS summary
 FROM compared
 LEFT JOIN (SELECT DISTINCT capture_id, port, packets FROM port_counter) USING (capture_id, port)
--- Ports come in even numbers, so an odd one out beside an even number is a spare.
+-- Ports come in even numbers, so one port down beside an even number that are up is a spare.
 WHERE vanished OR state = 'down' AND link_layer IS NOT NULL AND (packets > 0 OR down = 1 AND up >= $siblings AND up % 2 = 1)
 UNION ALL
 -- With nothing else to show that the host works without them, dead ports cannot be called spare.

@@ -1,6 +1,6 @@
 -- title = "Each published replacement criterion, as met, not met or unknown, for a GPU with any memory symptom"
 WITH symptom AS (
-    -- The list goes under the GPU's first such finding, and only there.
+    -- The list goes under the GPU's first memory finding, and only there.
     SELECT capture_id, component, arg_min(finding_id, rank) AS finding_id, list(rule) AS rules
     FROM finding
     WHERE rule LIKE 'memory/%' AND rule <> 'memory/ecc_off' AND rule NOT LIKE 'memory/held%'

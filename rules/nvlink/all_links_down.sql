@@ -36,7 +36,7 @@ SELECT
     source_id, line
 FROM dark
 UNION ALL
--- With no model, nothing says whether these should be up.
+-- Without the GPU's model, nothing says whether its links should be up.
 SELECT capture_id, component, 'NVLinks are inactive on a GPU whose model is not shown', source_id, line
 FROM nvlink_state
 WHERE model IS NULL AND (down > 0 OR all_down)

@@ -12,7 +12,7 @@
 -- references = ["https://docs.nvidia.com/datacenter/tesla/fabric-manager-user-guide/"]
 SELECT capture_id, 'host' AS component, event_id, event_id AS priority, format('Fabric Manager logged "{}"', trim(detail)) AS summary
 FROM fabric_manager_fault
--- A known fault comes with many lines of detail.
+-- Beside a known fault, other error lines are only its details.
 ANTI JOIN (FROM fabric_manager_fault WHERE kind <> 'fm_error') USING (capture_id)
 ANTI JOIN (SELECT capture_id FROM event WHERE kind = 'sxid' UNION SELECT capture_id FROM gpu_fault WHERE weight <= 6) USING (capture_id)
 WHERE kind = 'fm_error'

@@ -27,7 +27,7 @@ FROM pci_function
 ANTI JOIN gpu_state USING (capture_id, component)
 WHERE is_gpu AND unassigned_bar IS NOT NULL
 UNION ALL BY NAME
--- The kernel often fails once and then finds room, so only its last word counts, and only for a GPU that did not start.
+-- The kernel often fails once and then finds room, so only its last message counts, and only for a GPU that did not start.
 SELECT capture_id, component, source_id, line, 2 AS priority, format('The kernel found no room for its BAR{}', code) AS summary
 FROM (
     FROM placed_burst

@@ -27,7 +27,7 @@ SELECT
     format('ACS redirection is on in {} of the switch ports above the GPUs', count(*) OVER (PARTITION BY capture_id)) AS summary
 FROM redirecting
 UNION ALL BY NAME
--- After grep, nothing says which ports these are.
+-- In grepped lspci output, nothing says which ports have ACS on.
 SELECT
     capture_id, 'host' AS component, source_id, lines['acs_controls'] AS line, 'possible' AS confidence,
     format('ACS redirection is on in {} of the ports listed', count(*) OVER (PARTITION BY capture_id)) AS summary

@@ -19,7 +19,7 @@ WITH mode AS (
     WHERE kind = 'iommu_mode'
     GROUP BY capture_id
 ), grouped AS (
-    -- The kernel prints its default even with no IOMMU. Groups show that there is one.
+    -- The kernel prints its default IOMMU mode even with no IOMMU. IOMMU groups show that there is one.
     SELECT capture_id, count(*) AS gpus
     FROM pci_function
     ANTI JOIN (FROM pci_function WHERE emulated AND secondary_bus IS NOT NULL OR driver = 'vfio-pci') USING (capture_id)

@@ -13,7 +13,7 @@
 -- ]
 SELECT
     capture_id, source_id, line, happened_at AS first_at, happened_at AS last_at,
-    -- Jobs that no event could explain would each say the same.
+    -- Merge the jobs that coincide with no event into one finding, since each would say the same.
     if(kind = 'job' AND NOT coincides, min(component) OVER alike, component) AS component,
     concat('It failed', ' with ' || ending, siblings,
         if(kind = 'job' AND NOT coincides, ' (one of ' || nullif(count(*) OVER alike, 1) || ' failed jobs)', NULL)) AS summary

@@ -18,7 +18,7 @@ SELECT
     capture_id, 'host' AS component, source_id, line,
     concat(count(*) OVER listing, ' processes are blocked in the kernel', ', such as ' || command, ' in ' || waits_in) AS summary
 FROM process_state
--- Some kernel threads rest in this state, and a busy disk puts any reader there.
+-- Some kernel threads rest in state D, and a busy disk puts any reader there.
 WHERE state LIKE 'D%' AND coalesce(parent_pid, 0) <> 2 AND command NOT LIKE '[%'
     AND NOT regexp_matches(coalesce(waits_in, ''), '^(folio_|wait_on_|lock_page|io_sched|blk_|rq_qos|balance_dirty|jbd2|submit_bio|iomap_dio)')
 WINDOW listing AS (PARTITION BY capture_id, source_id)

@@ -11,7 +11,7 @@
 -- references = ["torvalds/linux: arch/x86/include/asm/mce.h", "man 8 mcelog"]
 SELECT capture_id, component, 'It logged machine checks and carried on' AS summary, event_id
 FROM host_event
--- A record that was never signalled, and that the CPU survived, dates from the firmware's start.
+-- A record that was never signalled, and that the CPU survived, is left over from the firmware's start-up.
 WHERE kind IN ('host_corrected_check', 'host_stale_check')
 UNION ALL
 SELECT capture_id, 'host', 'It logged machine checks and carried on', event_id

@@ -40,7 +40,7 @@ WITH told AS (
     WHERE start_at IS NOT NULL AND (on_host OR capture_id NOT IN (SELECT capture_id FROM cluster_node WHERE is_host))
     GROUP BY capture_id, placement.kind, namespace, name, start_at
 ), once AS (
-    -- `describe` and the JSON tell of the same events.
+    -- `describe` and the JSON report the same events, so keep each once.
     FROM told
     QUALIFY row_number() OVER (
         PARTITION BY capture_id, title, if(kind = 'k8s_event', NULL, first_wall), repeats ORDER BY first_wall, source_id, line) = 1

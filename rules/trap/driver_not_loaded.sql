@@ -19,7 +19,7 @@ WITH loaded AS (
     FROM nvidia_module WHERE loaded_version IS NOT NULL
     ORDER BY capture_id, source_id, line
 ), on_disk AS (
-    -- Only the surest witness is heard, since old packages and build logs are often left behind.
+    -- Use only the most reliable tool's version, since old packages and build logs are often left behind.
     SELECT *, list_position(['modinfo', 'dkms', 'library', 'dkms_log'], tool) AS doubt
     FROM nvidia_module WHERE disk_version IS NOT NULL
     QUALIFY doubt = min(doubt) OVER (PARTITION BY capture_id)

@@ -21,7 +21,7 @@
 WITH power AS (
     SELECT capture_id, source_id, series_id, line, last_value
     FROM gpu_metric
-    -- A live reading in milliwatts never stands still. A rounded one may.
+    -- A live power reading with three decimals never stands still. A rounded one may.
     WHERE signal = 'power_w' AND round(last_value, 2) <> last_value
 ), changed AS (
     SELECT capture_id, source_id, series_id, power.line, max(if(value <> last_value, stamp, 0)) AS changed_at

@@ -15,7 +15,7 @@
 WITH spread AS (
     SELECT
         capture_id,
-        -- An illegal peer access names no process on most of the GPUs that it hits.
+        -- An illegal peer access (Xid 137) names no process on most of the GPUs that it hits.
         if(list_contains(codes, 137), NULL, program) AS name,
         count(DISTINCT component) AS gpus,
         flatten(list(event_ids)) AS event_ids,

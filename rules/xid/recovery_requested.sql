@@ -20,7 +20,7 @@ WITH earlier AS (
 SELECT
     capture_id, component, event_id, key, state, -event_id AS priority,
     concat(
-        -- The numbers differ between drivers, so only the words count.
+        -- The actions' numbers differ between drivers, so go by their names.
         coalesce('The driver asks for "' || nullif(regexp_extract(details[-1], '\((.*)\)', 1), '') || '" (Xid 154)', summary),
         ', after ' || trigger
     ) AS summary
