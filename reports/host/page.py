@@ -4,7 +4,7 @@ from ..case_reader import CaseReader, Record
 from ..common.assets import loader_script, packed_plotly, template
 from ..common.ledger import ledger_document
 from ..common.plan import read_plan
-from ..common.timeline_story import timeline_story
+from ..common.timeline_summary import timeline_story
 from .coverage_section import source_groups, topics
 from .event_choice import EventChoice
 from .finding_sections import arrange

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ..case_reader import CaseReader, Record, iso
 from ..common.ledger import ledger_document
 from ..common.plan import read_plan
-from ..common.timeline_story import timeline_story
+from ..common.timeline_summary import timeline_story
 
 SCHEMA = 1
 NO_EVENTS = '\n  "events": []'

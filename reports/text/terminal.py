@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from ..case_reader import CaseReader
 from ..common.ledger import ledger_lines
 from ..common.plan import read_plan
-from ..common.timeline_story import timeline_story
+from ..common.timeline_summary import timeline_story
 from .inert import inert
 
 MOST_OTHER_HOSTS = 10
