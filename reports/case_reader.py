@@ -55,7 +55,7 @@ FROM component JOIN component_verdict USING (capture_id, component)
 WHERE capture_id = $capture
 ORDER BY list_position(['gpu', 'drive', 'node', 'host'], kind), kind, gpu_index, component
 """
-# An option replaces the site file's profiles, so an offer repeats those in force.
+# --profile replaces the site file's profiles, so the suggested option repeats those in force.
 PROFILES = """
 SELECT profile, title, applied, basis, findings, '--profile ' || array_to_string(list_sort(
     list_distinct(list_append(list(profile) FILTER (applied) OVER (), profile))), ',') AS option
@@ -69,7 +69,7 @@ SITE = {
     "thresholds": "FROM site_threshold ORDER BY query, name",
     "broken_rules": "FROM broken_rule ORDER BY rule",
 }
-IDLE_MUTES = {
+WHY_UNAPPLIED = {
     "expired": "it had expired when this was captured",
     "undated": "it has an expiry, and this evidence does not say when it was captured",
     "unnamed_host": "it names hosts, and this evidence does not say which host it is from",
@@ -92,19 +92,19 @@ class CaseReader:
     def rows(self, sql: str) -> list[Record]:
         try:
             return list(self.each_row(sql))
-        except duckdb.OutOfMemoryException:  # A large case has a limit, which must not cost it all.
+        except duckdb.OutOfMemoryException:  # Exceed a large case's limit rather than fail.
             self._connection.execute("RESET memory_limit")
             return list(self.each_row(sql))
 
     def each_row(self, sql: str) -> Iterator[Record]:
-        """For what may not fit in memory. No other query may run until it ends."""
+        """Stream rows that may not fit in memory. No other query may run until they end."""
         result = self._execute(sql)
         names = [column[0] for column in result.description]
         while rows := result.fetchmany(BATCH_ROWS):
             yield from (dict(zip(names, row, strict=True)) for row in rows)
 
     def in_batches(self, sql: str) -> Iterator[list[Any]]:
-        """The same, for the values of a query with one column."""
+        """Stream the values of a query with one column, under the same condition."""
         result = self._execute(sql)
         while rows := result.fetchmany(BATCH_ROWS):
             yield [value for (value,) in rows]
@@ -170,7 +170,7 @@ class CaseReader:
 
     @cached_property
     def traits(self) -> set[str]:
-        """The host's, with the profiles in force."""
+        """The host's traits, such as cloud-vm, and the profiles in force."""
         chosen = (profile["profile"] for profile in self.site["profiles"] if profile["applied"])
         return {*self.platform["traits"], *chosen}
 
@@ -199,21 +199,21 @@ class CaseReader:
         return {name: self.rows(sql) for name, sql in SITE.items()}
 
     @property
-    def idle_mutes(self) -> list[Record]:
-        """Mutes that match a finding and leave it standing, each with why."""
-        mutes = [m for m in self.site["mutes"] if m["findings"] and m["status"] in IDLE_MUTES]
-        return [mute | {"why": IDLE_MUTES[mute["status"]]} for mute in mutes]
+    def unapplied_mutes(self) -> list[Record]:
+        """Mutes that match a finding but do not apply to it, each with the reason."""
+        mutes = [m for m in self.site["mutes"] if m["findings"] and m["status"] in WHY_UNAPPLIED]
+        return [mute | {"why": WHY_UNAPPLIED[mute["status"]]} for mute in mutes]
 
     @property
-    def offers(self) -> list[Record]:
-        """The profiles to suggest. Once one is chosen, only those that would change something."""
+    def suggested_profiles(self) -> list[Record]:
+        """Once a profile is in force, only those that would set a finding aside."""
         profiles = self.site["profiles"]
         chosen = any(profile["applied"] for profile in profiles)
         return [p for p in profiles if not p["applied"] and (p["findings"] or not chosen)]
 
     @property
     def lead(self) -> Record | None:
-        """The finding that makes the headline, unless that is that nothing is wrong."""
+        """The finding that makes the headline, or None if no fault was found."""
         return self.findings[0] if self.capture["verdict"] not in ("clear", "benign") else None
 
     @property
@@ -224,7 +224,7 @@ class CaseReader:
 
     @property
     def traps(self) -> list[Record]:
-        """Those that do not make the headline."""
+        """Faults that the next reboot will cause, other than the headline's."""
         return [f for f in self.findings[1:] if f["counted"] and is_trap(f)]
 
     @property

@@ -1,4 +1,4 @@
-"""What its form gives away: network addresses, e-mail addresses, domain names and paths."""
+"""Names that are known by their form: network and e-mail addresses, domain names and paths."""
 
 import ipaddress
 import re
@@ -62,8 +62,8 @@ def address_spans(line: str, stand_ins: StandIns) -> Iterator[Span]:
     dots, colons, dashes = line.count("."), line.count(":"), line.count("-")
     for match in IPV4.finditer(line) if dots > 2 else ():
         before = line[max(0, match.start() - 80) : match.start()]
-        is_anyones = match[0].startswith(("0.", "127.", "255."))
-        if not is_anyones and not BEFORE_VERSION.search(before):
+        is_generic = match[0].startswith(("0.", "127.", "255."))
+        if not is_generic and not BEFORE_VERSION.search(before):
             yield Span(*match.span(), stand_ins.number("ip", match[0]))
     for match in IPV4_IN_NAME.finditer(line) if dashes > 2 else ():
         yield Span(*match.span(), stand_ins.number("ip", match[1].replace("-", ".")))
@@ -91,8 +91,8 @@ def address_spans(line: str, stand_ins: StandIns) -> Iterator[Span]:
 def host_stand_in(name: str, stand_ins: StandIns) -> str:
     """A host's short and full name share a stand-in, and so do the hosts of one domain."""
     if address := IPV4.match(name):
-        is_anyones = name.startswith(("0.", "127."))
-        return name if is_anyones else stand_ins.number("ip", address[0]) + name[address.end() :]
+        is_generic = name.startswith(("0.", "127."))
+        return name if is_generic else stand_ins.number("ip", address[0]) + name[address.end() :]
     if PUBLIC_DOMAIN.search(name) or ("." in name and _is_ours(name)):
         return name
     short, dot, domain = name.partition(".")
@@ -136,7 +136,7 @@ def _public_length(path: str) -> int:
 
 @lru_cache(maxsize=4096)
 def _is_ours(text: str) -> bool:
-    """Our own advice names a few sites and files."""
+    """Whether it is a web site or a file that our own advice names."""
     return f" {text.lower()}" in own_text() or f"//{text.lower()}/" in own_text()
 
 
@@ -145,5 +145,5 @@ def _ipv6(text: str) -> str | None:
         address = ipaddress.IPv6Address(text if text.endswith("::") else text.rstrip(":"))
     except ValueError:
         return None
-    # Addresses in use start so, which tells them from C++'s `add::f` and from times.
+    # Only prefixes in real use, which tells addresses from C++'s `add::f` and from times.
     return str(address) if re.match(r"(?i)[23]\w{3}:|f[cdef]\w\w:", text) else None

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
 from typing import NamedTuple
 
 # Each group is named for the kind of name that it holds. Every repeat is bounded.
@@ -12,7 +11,7 @@ PROCESS = r"(?P<process>[^\s\[\]\"=,]{1,64})"
 STAMP = r"(?:[^\W\d]{3,5}\.? {1,2}\d\d? \d\d:\d\d:\d\d|\d{4}-\d\d-\d\dT[\d:]{8})[\d.,:+Z-]{0,16}"
 LEVEL = r"(?!(?i:info|warn|warning|error|debug|fatal|trace|notice|critical|stdout|stderr)\b)"
 # A word that the line must hold, in lower case, and the pattern.
-TELLING = [
+DEFINITE = [
     (":", rf"(?<![\w-]){STAMP} {LEVEL}{HOST} (?:\w+\.\w+ )?{PROCESS}(?:\[\d+\])?:(?: |$)"),
     ("] ", rf"^\[ *\d+\.\d+\] {HOST} (?:kernel|[\w.-]{{1,64}}\[\d+\]): "),
     ("]:", rf"(?:^|(?<=[\s\"])){PROCESS}\[\d{{2,8}}\]: "),
@@ -105,8 +104,6 @@ LIKELY = [
 ]
 TABLE_CELL = re.compile(rf"(?:^|(?<=\|)|(?<=  )){NAME}(?=$|\||  )")
 
-_compiled = cache(re.compile)  # On first use, since most runs redact nothing.
-
 
 class Place(NamedTuple):
     start: int
@@ -114,11 +111,11 @@ class Place(NamedTuple):
     kinds: tuple[str, ...]
 
 
-def telling_places(line: str) -> Iterator[Place]:
+def definite_places(line: str) -> Iterator[Place]:
     """Places that hold a name of one kind."""
     lower = line.lower()
-    for cue, pattern in TELLING:
-        for match in _compiled(pattern).finditer(line) if cue in lower else ():
+    for keyword, pattern in DEFINITE:
+        for match in re.finditer(pattern, line) if keyword in lower else ():
             for kind, name in match.groupdict().items():
                 if name:
                     yield Place(*match.span(kind), (kind,))
@@ -130,7 +127,7 @@ def telling_places(line: str) -> Iterator[Place]:
 
 def likely_places(line: str) -> Iterator[Place]:
     for pattern, kinds in LIKELY:
-        for match in _compiled(pattern).finditer(line):
+        for match in re.finditer(pattern, line):
             yield Place(*match.span(1), kinds)
     for match in TABLE_CELL.finditer(line) if "|" in line or "  " in line.strip() else ():
         if match[1].islower():  # The tools' own cells have capitals.

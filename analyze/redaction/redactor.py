@@ -9,7 +9,7 @@ from .addresses import address_spans, host_stand_in, is_private_path, path_spans
 from .stand_ins import Span, StandIns
 from .vocabulary import WORD, is_ordinary, is_plain_file_name
 
-# No name inside one of these is a name.
+# UUIDs, PCI addresses and the like stay whole, even if part of one equals a name.
 UNTOUCHABLE = re.compile(
     r"\b(?:(?:GPU-|MIG-)?[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
     r"|[0-9a-f]{4,8}:[0-9a-f]{2}:[0-9a-f]{2}\.[0-7]|[0-9a-f]{2}(?:-[0-9a-f]{2}){7}"
@@ -22,7 +22,7 @@ COMM_LENGTH = 15  # The kernel cuts a process's name here.
 
 
 class Redactor:
-    """Teach it all the text first: a name that one line gives away may stand bare in another."""
+    """Call `learn` on all text first: a name that one line reveals may be bare in another."""
 
     def __init__(self) -> None:
         self.stand_ins = StandIns()
@@ -63,7 +63,7 @@ class Redactor:
 
     def learn(self, text: str) -> None:
         for line in text.split("\n"):
-            list(self._evident_spans(line, paths=False))
+            list(self._definite_spans(line, paths=False))
 
     def text(self, text: str, *, paths: bool = True) -> str:
         return "\n".join(_apply(line, self._spans(line, paths)) for line in text.split("\n"))
@@ -87,8 +87,8 @@ class Redactor:
             self.stand_ins.add_phrase(program[:COMM_LENGTH], stand_in)
         return stand_in if command == program else self.stand_ins.add("process", command)
 
-    def _evident_spans(self, line: str, paths: bool) -> Iterator[Span]:
-        for start, end, (kind,) in places.telling_places(line):
+    def _definite_spans(self, line: str, paths: bool) -> Iterator[Span]:
+        for start, end, (kind,) in places.definite_places(line):
             name = line[start:end].rstrip(". ")
             is_placeholder = name.isupper() and name.isalpha() and is_ordinary(name)
             if name.strip() and not is_placeholder and (new := self.name(kind, name)) != name:
@@ -98,8 +98,8 @@ class Redactor:
             yield from path_spans(line, self.stand_ins)
 
     def _spans(self, line: str, paths: bool = True) -> list[Span]:
-        evident = list(self._evident_spans(line, paths))
-        spans = [*self.stand_ins.find(line), *evident, *self.stand_ins.find_cut(line)]
+        definite = list(self._definite_spans(line, paths))
+        spans = [*self.stand_ins.find(line), *definite, *self.stand_ins.find_cut(line)]
         if self.stand_ins.has_ordinary_name(line):
             for start, end, kinds in places.likely_places(line):
                 if stand_in := self.stand_ins.get(line[start:end], kinds):
@@ -115,7 +115,7 @@ def _apply(line: str, spans: Iterable[Span]) -> str:
     for start, end, text in sorted(spans, key=lambda span: (span.start, -span.end)):
         if start < done:
             if end > done and text != line[start:end]:
-                pieces.append(text)  # Or the rest of a name that overlaps another would show.
+                pieces.append(text)  # Replace both of two names that overlap.
                 done = end
             continue
         if padding := PADDING.match(line, end):

@@ -9,7 +9,7 @@ from .vocabulary import WORD, is_ordinary, is_public
 LONGEST_NAME = 500
 # Quoted lines and messages are cut at 200 characters or more, perhaps inside a name.
 SHORTEST_CUT_TEXT = 200
-TELLING_START = 4
+SHORTEST_CUT_NAME = 4
 
 
 class Span(NamedTuple):
@@ -29,7 +29,7 @@ class StandIns:
         self._ordinary: set[str] = set()  # The first word of each name that is an ordinary word.
         self._by_start: defaultdict[str, set[str]] = defaultdict(set)
         # For each name's first word: how far into the name it starts, and the name's length.
-        self._shapes: defaultdict[str, set[tuple[int, int]]] = defaultdict(set)
+        self._by_first_word: defaultdict[str, set[tuple[int, int]]] = defaultdict(set)
 
     def keep(self, value: str) -> None:
         """Never replace this serial, model or version, nor a name inside it."""
@@ -37,7 +37,7 @@ class StandIns:
         self._index(value)
 
     def reserve(self, names: Iterable[str]) -> None:
-        """A real host may be called host-1, which must then stand for nothing."""
+        """A real host may be called host-1, which must then not be used as a stand-in."""
         self._reserved.update(name.lower().partition(".")[0] for name in names)
 
     def is_exempt(self, name: str) -> bool:
@@ -52,7 +52,7 @@ class StandIns:
         return name
 
     def number(self, kind: str, value: str) -> str:
-        """The stand-in of a value that its form gives away, so that it need not be looked for."""
+        """A value's stand-in, without indexing it: for addresses, which are found by their form."""
         key = value.lower()
         while key not in self._by_name:
             self._counts[kind] += 1
@@ -78,10 +78,10 @@ class StandIns:
 
     def find(self, text: str) -> Iterator[Span]:
         """Every unmistakable name that stands as whole words."""
-        if self._shapes.keys().isdisjoint(WORD.findall(text.lower())):
+        if self._by_first_word.keys().isdisjoint(WORD.findall(text.lower())):
             return
         for word in WORD.finditer(text):
-            for offset, length in self._shapes.get(word[0].lower(), ()):
+            for offset, length in self._by_first_word.get(word[0].lower(), ()):
                 start, end = word.start() - offset, word.start() - offset + length
                 splits_a_word = end < len(text) and text[end - 1 : end + 1].isalnum()
                 if start < 0 or end > len(text) or splits_a_word:
@@ -93,11 +93,11 @@ class StandIns:
                     yield Span(start, end, stand_in)
 
     def find_cut(self, text: str) -> Iterator[Span]:
-        """The start of a name at the end of a long text."""
+        """A name that was cut short at the end of a truncated text."""
         for word in WORD.finditer(text, len(text) - 80) if len(text) >= SHORTEST_CUT_TEXT else ():
             tail = text[word.start() :].lower()
-            alike = self._by_start.get(tail[:TELLING_START], ())
-            names = [name for name in alike if name.startswith(tail) and name in self._by_name]
+            candidates = self._by_start.get(tail[:SHORTEST_CUT_NAME], ())
+            names = [name for name in candidates if name.startswith(tail) and name in self._by_name]
             if names and not is_ordinary(tail):
                 yield Span(word.start(), len(text), self._by_name[min(names)])
 
@@ -106,8 +106,8 @@ class StandIns:
         if word and is_ordinary(name):
             self._ordinary.add(word[0].lower())
         elif word and len(name) <= LONGEST_NAME:
-            self._by_start[name[:TELLING_START].lower()].add(name.lower())
-            self._shapes[word[0].lower()].add((word.start(), len(name)))
+            self._by_start[name[:SHORTEST_CUT_NAME].lower()].add(name.lower())
+            self._by_first_word[word[0].lower()].add((word.start(), len(name)))
 
 
 def _is_word(found: str) -> bool:

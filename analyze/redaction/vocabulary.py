@@ -8,7 +8,7 @@ from ... import rules as pack
 from ...bundle import probes
 from .. import inputs, parsers
 
-# The same on every host, and what a vendor reads a log by. They are never replaced.
+# Names that every host has, and that a vendor needs to read a log. They are never replaced.
 PUBLIC = re.compile(
     r"root|nobody|daemon|syslog|adm|kube-(?:system|public|proxy)|default|gpu-operator|localdomain"
     r"|localhost\d?|<?unknown>?|\(?(?:none|null|unnamed)\)?|n/a|true|false|all|kernel|vmunix|init"

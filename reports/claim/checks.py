@@ -28,8 +28,8 @@ def system_causes(case: CaseReader, part: Record) -> Iterator[Check]:
         if cause["part"] != _class_of(part):
             continue
         needed = [coverage[rule] for rule in cause["cleared_by"].split() if rule in coverage]
-        telling = {*cause["cleared_by"].split(), *(cause["shown_by"] or "").split()} - explained
-        seen = [f for f in case.findings if f["rule"] in telling and f["component"] not in peers]
+        signs = {*cause["cleared_by"].split(), *(cause["shown_by"] or "").split()} - explained
+        seen = [f for f in case.findings if f["rule"] in signs and f["component"] not in peers]
         passed = [row for row in needed if _judged(row, part)]
         gaps = [row for row in needed if not _judged(row, part) and not _exempt(row, part)]
         if seen:
@@ -92,7 +92,7 @@ def _judged(coverage: Record, part: Record) -> bool:
 
 
 def _exempt(coverage: Record, part: Record) -> bool:
-    """A part that only logs know is in neither list, and was not judged."""
+    """Whether the rule does not apply. A part known only from logs is unjudged, not exempt."""
     if part["component"] in coverage["unchecked"] or coverage["unchecked"] == ["host"]:
         return False
     return bool(part["in_inventory"] and (coverage["checked"] or not coverage["reason"]))

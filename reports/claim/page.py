@@ -14,7 +14,7 @@ from ..common.identity import identity, is_redacted, part_of, period, system_ide
 from ..text.inert import inert
 from .checks import RULED_OUT, Check, criteria, system_causes, vendor_requests
 
-# These keep it to one page.
+# These limits keep the claim to one page.
 MOST_LINES = 6
 MOST_ITEMS = 4
 LONGEST_TEXT = 200
@@ -120,13 +120,13 @@ def _grounds(case: CaseReader, leading: Sequence[Record], replace: bool) -> str:
 
 def _history(case: CaseReader, own: Sequence[Record], leading: Sequence[Record]) -> Iterator[str]:
     ids = {finding["finding_id"] for finding in own}
-    alike: defaultdict[str, dict[int, Record]] = defaultdict(dict)
+    named: defaultdict[str, dict[int, Record]] = defaultdict(dict)
     for event in case.rows(EVENTS):
         if event["finding_id"] in ids:
             name = f"Xid {event['code']}" if event["kind"] == "xid" else event["title"]
-            alike[name][event["event_id"]] = event
-    yield from _first([_occurrences(name, list(events.values())) for name, events in alike.items()])
-    if own and not alike:
+            named[name][event["event_id"]] = event
+    yield from _first([_occurrences(name, list(events.values())) for name, events in named.items()])
+    if own and not named:
         yield "No log line dates the fault; it was read from the part's own state."
     others = [finding for finding in own if finding not in leading]
     others = [f for f in others if f["verdict"] != "benign" and not f["advice"]]

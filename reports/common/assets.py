@@ -54,10 +54,10 @@ def _environment() -> jinja2.Environment:
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
-        finalize=_shown,
+        finalize=_printable,
         optimized=False,  # Each template is rendered about once, so compiling is what costs.
     )
-    environment.filters |= {"utc": _utc, "duration": _duration, "some": _some}
+    environment.filters |= {"utc": _utc, "duration": _duration, "some": some}
     return environment
 
 
@@ -65,14 +65,14 @@ def _digest(script: bytes) -> str:
     return f"'sha256-{base64.b64encode(hashlib.sha256(script).digest()).decode()}'"
 
 
-def _shown(value: object) -> object:
-    if type(value) is not str:  # Markup is our own.
+def _printable(value: object) -> object:
+    if type(value) is not str:  # A jinja2 Markup is our own HTML, and stays whole.
         return value
     text = value if len(value) <= LONGEST_TEXT else value[:LONGEST_TEXT] + " [cut]"
     return UNSEEN.sub("\ufffd", text)
 
 
-def _some(number: int, noun: str, plural: str | None = None) -> str:
+def some(number: int, noun: str, plural: str | None = None) -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 

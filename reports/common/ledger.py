@@ -6,7 +6,7 @@ from ..case_reader import CaseReader, Record, iso
 
 MOST_LISTED = 100
 MOST_PROBLEMS = 3
-# In an input of several hosts, a pool's CSVs belong to none of them, and stand apart with no name.
+# In an input of several hosts, a pool's CSVs belong to none, and form a capture with no host name.
 LEDGER = """
 SELECT ledger.*
 FROM ledger JOIN capture_origin USING (capture_id)
@@ -40,7 +40,7 @@ def ledger_document(case: CaseReader) -> Record | None:
 
 
 def ledger_lines(case: CaseReader) -> Iterator[tuple[str, str]]:
-    """Labelled lines for the terminal, where the operator showed an interest."""
+    """Labelled lines for the terminal, if a window or the ledger's terms were given."""
     ledger = case.cached(ledger_document)
     if ledger is None:
         for note in case.rows("SELECT text FROM ledger_note WHERE capture_id = $capture"):

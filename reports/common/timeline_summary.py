@@ -36,7 +36,7 @@ FROM (
 
 
 @dataclass(frozen=True)
-class TimelineStory:
+class TimelineSummary:
     warning: str | None
     first_fault: Record | None
     changes: list[Record]  # The last ones before it, each with `lead_s`; the latest first.
@@ -45,13 +45,13 @@ class TimelineStory:
     has_reloads: bool  # Some boots may be only the driver loading again.
 
 
-def timeline_story(case: CaseReader) -> TimelineStory:
+def timeline_summary(case: CaseReader) -> TimelineSummary:
     first = next(iter(case.rows(FIRST_FAULT)), None)
     clocks = defaultdict(list)
     for note in case.rows("FROM clock_note WHERE capture_id = $capture ORDER BY rowid"):
         clocks[note["source_id"]].append(note["text"])
     logs = case.rows(LOGS)[0]
-    return TimelineStory(
+    return TimelineSummary(
         warning=ONE_BOOT if logs["whole"] and logs["oldest"] >= (logs["latest"] or 0) else None,
         has_reloads=bool(logs["has_reloads"]),
         first_fault=first,

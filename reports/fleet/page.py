@@ -2,8 +2,8 @@
 
 from collections import Counter
 
-from ..common.assets import template
-from .reader import FleetReader, counts, some
+from ..common.assets import some, template
+from .reader import FleetReader, counts
 
 RULE_HEADINGS = {
     "counted": "Real",

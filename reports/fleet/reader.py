@@ -7,6 +7,7 @@ from typing import NamedTuple
 import duckdb
 
 from ..case_reader import CaseReader, Record
+from ..common.assets import some
 
 CAPTURES = """
 SELECT host, capture_id, input, report, collected_at, fleet_capture.verdict, latest
@@ -61,7 +62,7 @@ class Stage(NamedTuple):
     id: str
     label: str
     number: int
-    dropped: str  # What those that did not get this far were.
+    dropped: str  # Why the others dropped out before this stage.
 
 
 class FleetReader:
@@ -175,15 +176,11 @@ class FleetReader:
         sentences = []
         if self.unread:
             sentences.append(f"{some(len(self.unread), 'input')} could not be read.")
-        if blind := sum(host["lacks_essentials"] for host in self.hosts):
-            sentences.append(f"Xids were not fully checked on {some(blind, 'host')}.")
+        if unchecked := sum(host["lacks_essentials"] for host in self.hosts):
+            sentences.append(f"Xids were not fully checked on {some(unchecked, 'host')}.")
         return " ".join(sentences)
 
 
 def counts(finding: Record) -> bool:
     """Whether a finding across hosts asks for anything."""
     return not finding["advice"] and finding["verdict"] != "benign"
-
-
-def some(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"

@@ -21,13 +21,13 @@ def topics(case: CaseReader) -> dict[str, list[Record]]:
             if check["reason"]:
                 gaps.setdefault(check["command"], check)
         if label in case.capture["not_checked"]:
-            reach = "none"
+            extent = "none"
         elif gaps:
-            reach = "part"
+            extent = "part"
         else:
-            reach = "whole" if any(c["status"] != "not_applicable" for c in checks) else "absent"
-        grouped[reach].append({"label": label, "checks": checks, "gaps": list(gaps.values())})
-    return {reach: grouped[reach] for reach in ("whole", "part", "none", "absent")}
+            extent = "whole" if any(c["status"] != "not_applicable" for c in checks) else "absent"
+        grouped[extent].append({"label": label, "checks": checks, "gaps": list(gaps.values())})
+    return {extent: grouped[extent] for extent in ("whole", "part", "none", "absent")}
 
 
 def source_groups(case: CaseReader) -> dict[str, list[Record]]:

@@ -2,7 +2,7 @@
 
 from ..case_reader import CaseReader, Record
 
-# Each finding's first event, and the two ends of those that findings cite and of the others.
+# Each finding's first event; then the earliest and latest events, those that findings cite first.
 CANDIDATES = """
 WITH placed AS (
     SELECT event_id, rank, row_number() OVER (ORDER BY boot, first_tick, event_id) AS place
@@ -33,7 +33,7 @@ class EventChoice:
         self._events = case.rows(CANDIDATES.format(most=most, end=case.event_count + 1))
 
     def chosen(self, most: int) -> list[Record]:
-        """In order. Each finding's first comes before the first and last of all."""
+        """In time order. Each finding's first event is kept before the earliest and latest."""
         events = self._events
         firsts = {e["rank"]: e["event_id"] for e in reversed(events) if e["rank"]}
         leading = {firsts[rank] for rank in sorted(firsts)[: most // 2]}

@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from ..case_reader import CaseReader, Record, is_trap, roots_of
-from .page_limits import Room
+from .page_limits import PageLimits
 
 HEADINGS = {
     "faults": "True faults",
@@ -30,7 +30,7 @@ BY_VERDICT = {
 class Section:
     heading: str
     count: int = 0
-    groups: dict[str, list[Record]] = field(default_factory=dict)  # Like GPUs share one account.
+    groups: dict[str, list[Record]] = field(default_factory=dict)  # The findings of each rule.
     left_out: int = 0
 
 
@@ -43,25 +43,26 @@ class Arrangement:
     work: list[Record]
 
 
-def arrange(case: CaseReader, room: Room) -> Arrangement:
+def arrange(case: CaseReader, limits: PageLimits) -> Arrangement:
     roots = _with_effects(case.findings)
     sections = {key: Section(heading) for key, heading in HEADINGS.items()}
     kept: list[Record] = []
     for root in roots:
         section = sections[_section_of(root)]
         section.count += 1
-        if len(kept) < room.findings and len(section.groups.get(root["rule"], ())) < room.alike:
+        in_group = len(section.groups.get(root["rule"], ()))
+        if len(kept) < limits.findings and in_group < limits.per_group:
             section.groups.setdefault(root["rule"], []).append(root)
             kept.append(root)
         else:
             section.left_out += 1
     effects: list[Record] = []
     for root in kept:
-        most = min(room.alike, max(room.findings - len(effects), 0))
+        most = min(limits.per_group, max(limits.findings - len(effects), 0))
         root["effects_left_out"] = len(root["effects"][most:])
         root["effects"] = sorted(root["effects"][:most], key=_in_time_order)
         effects += root["effects"]
-    _ration_evidence([*kept, *effects], room.evidence_bytes)
+    _limit_evidence([*kept, *effects], limits.evidence_bytes)
 
     other_parts = defaultdict(list)
     for finding in case.other_actions:
@@ -77,7 +78,7 @@ def arrange(case: CaseReader, room: Room) -> Arrangement:
 
 
 def _with_effects(findings: list[Record]) -> list[Record]:
-    """The findings that have no cause, each with all that follows from it and all that it hit."""
+    """The root findings, each with its consequences and the workloads that any of them hit."""
     root_of = roots_of(findings)
     by_id = {finding["finding_id"]: finding for finding in findings}
     effects = defaultdict(list)
@@ -102,7 +103,7 @@ def _in_time_order(finding: Record) -> tuple[object, ...]:
     return finding["first_at"] is None, finding["first_at"], finding["rank"]
 
 
-def _ration_evidence(findings: list[Record], budget: int) -> None:
+def _limit_evidence(findings: list[Record], budget: int) -> None:
     """Every finding gets its first line before any gets a second."""
     whole = {finding["finding_id"]: finding["evidence"] for finding in findings}
     for finding in findings:

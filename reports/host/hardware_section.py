@@ -50,7 +50,7 @@ def gpu_grid(case: CaseReader) -> Record:
         {
             "gpu": gpu,
             "cells": [
-                leading.get((gpu["component"], topic)) or _reach(gpu, checks[topic])
+                leading.get((gpu["component"], topic)) or _coverage_of(gpu, checks[topic])
                 for topic in SUBSYSTEMS
             ],
         }
@@ -64,11 +64,11 @@ def gpu_grid(case: CaseReader) -> Record:
     return {"columns": list(SUBSYSTEMS.values()), "rows": rows, "has_effects": has_effects}
 
 
-def _reach(gpu: Record, checks: list[Record]) -> str:
+def _coverage_of(gpu: Record, checks: list[Record]) -> str:
     name = gpu["component"]
     passed = any(name in check["checked"] for check in checks)
     missed = any(name in check["unchecked"] for check in checks)
-    if any(check["essential"] for check in checks):  # A log speaks for every GPU at once.
+    if any(check["essential"] for check in checks):  # The host's log covers every GPU.
         passed = passed or any("host" in check["checked"] for check in checks)
         missed = missed or any("host" in check["unchecked"] for check in checks)
     if passed:

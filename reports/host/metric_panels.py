@@ -10,15 +10,15 @@ MOST_PANELS = 6
 MOST_SERIES = 8
 FEWEST_POINTS = 5
 SPANS = 150
-# Beside what moved, these say what the GPU was doing.
-BACKDROP = ("utilization_pct", "temp_c", "power_w")
+# Charted even when steady, since they say what the GPU was doing.
+CONTEXT_SIGNALS = ("utilization_pct", "temp_c", "power_w")
 
 SERIES = f"""
 WITH dated AS (
     SELECT
         *, count(*) OVER one AS samples,
-        tick - min(tick) OVER one AS elapsed, max(tick) OVER one - min(tick) OVER one AS reach,
-        floor({SPANS} * elapsed / (reach + 1e-3)) AS span
+        tick - min(tick) OVER one AS elapsed, max(tick) OVER one - min(tick) OVER one AS duration,
+        floor({SPANS} * elapsed / (duration + 1e-3)) AS span
     FROM signal_sample
     WHERE capture_id = $capture AND "at" IS NOT NULL
     WINDOW one AS (PARTITION BY component, signal, series)
@@ -45,16 +45,16 @@ WITH dated AS (
 )
 SELECT
     whole.*, place, title, unit, role, count(*) OVER (PARTITION BY signal) AS siblings,
-    coalesce((highest - lowest) / greatest(least_change, least_share * highest, 1e-9), 0) AS swing,
+    coalesce((highest - lowest) / greatest(least_change, least_share * highest, 1e-9), 0) AS change,
     place IS NOT NULL OR component <> 'host'
         AND component IN (SELECT component FROM finding WHERE capture_id = $capture AND counted)
-        AS blamed
+        AS has_finding
 FROM whole
 JOIN signal USING (signal)
 LEFT JOIN relied_on
     ON part = component AND named = signal AND named_series IS NOT DISTINCT FROM series
 QUALIFY row_number() OVER (
-    PARTITION BY signal ORDER BY place, blamed DESC, swing DESC, component, series
+    PARTITION BY signal ORDER BY place, has_finding DESC, change DESC, component, series
 ) <= {MOST_SERIES}
 ORDER BY signal, component, series
 """
@@ -76,25 +76,25 @@ def metric_panels(case: CaseReader) -> list[Panel]:
         label = part["label"] if part else row["component"]
         label = "" if row["series"] and row["component"] == "host" else label
         by_signal[row["signal"]].append(row | {"name": f"{label} {row['series'] or ''}".strip()})
-    worthy = [rows for signal, rows in by_signal.items() if signal in BACKDROP or _moved(rows)]
-    worthy.sort(key=_interest)
+    shown = [rows for name, rows in by_signal.items() if name in CONTEXT_SIGNALS or _moved(rows)]
+    shown.sort(key=_panel_order)
     return [
         Panel(rows[0]["title"], rows[0]["unit"], rows, rows[0]["siblings"] - len(rows))
-        for rows in worthy[:MOST_PANELS]
+        for rows in shown[:MOST_PANELS]
     ]
 
 
 def _moved(rows: list[Record]) -> bool:
-    return any(row["place"] or (row["role"] and row["swing"] >= 1) for row in rows)
+    return any(row["place"] or (row["role"] and row["change"] >= 1) for row in rows)
 
 
-def _interest(rows: list[Record]) -> tuple[object, ...]:
-    """What findings rest on, then what users felt, then what moved on a part with a finding."""
-    blamed = [row for row in rows if row["blamed"]]
+def _panel_order(rows: list[Record]) -> tuple[object, ...]:
+    """Signals that findings cite, then outcomes that moved, then those of a part with a finding."""
+    suspects = [row for row in rows if row["has_finding"]]
     return (
         min(row["place"] or math.inf for row in rows),
         not (rows[0]["role"] == "outcome" and _moved(rows)),
-        not _moved(blamed),
-        rows[0]["signal"] != BACKDROP[0],
-        -max(row["swing"] for row in rows),
+        not _moved(suspects),
+        rows[0]["signal"] != CONTEXT_SIGNALS[0],
+        -max(row["change"] for row in rows),
     )

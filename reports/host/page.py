@@ -4,13 +4,13 @@ from ..case_reader import CaseReader, Record
 from ..common.assets import loader_script, packed_plotly, template
 from ..common.ledger import ledger_document
 from ..common.plan import read_plan
-from ..common.timeline_summary import timeline_story
+from ..common.timeline_summary import timeline_summary
 from .coverage_section import source_groups, topics
 from .event_choice import EventChoice
 from .finding_sections import arrange
 from .hardware_section import gpu_grid, latest_readings, nvlink_matrix, pcie_tree
 from .metric_panels import metric_panels
-from .page_limits import ROOMS
+from .page_limits import PAGE_LIMITS
 from .timeline_chart import timeline_figure
 
 MOST_BYTES = 9_500_000
@@ -27,21 +27,21 @@ RULES = "FROM rule WHERE rule IN (SELECT rule FROM finding WHERE capture_id = $c
 
 def render_html(case: CaseReader, shared_script: str | None = None) -> str:
     """`shared_script` is the path from the page to a copy of `assets.plotly_script()`."""
-    events = EventChoice(case, max(room.markers for room in ROOMS))
+    events = EventChoice(case, max(limits.markers for limits in PAGE_LIMITS))
     panels = metric_panels(case)
     context = _context(case)
-    for room in ROOMS:
-        findings = arrange(case, room)
-        figure = timeline_figure(case, events.chosen(room.markers), panels)
+    for limits in PAGE_LIMITS:
+        findings = arrange(case, limits)
+        figure = timeline_figure(case, events.chosen(limits.markers), panels)
         page = template("report.html").render(
             context,
             loader=loader_script(),
             plotly=packed_plotly() if figure and not shared_script else None,
             shared_script=shared_script,
-            room=room,
+            limits=limits,
             findings=findings,
             panels=panels,
-            listed_events=events.chosen(room.rows),
+            listed_events=events.chosen(limits.rows),
             figure=figure,
         )
         if len(page.encode()) <= MOST_BYTES:
@@ -57,7 +57,7 @@ def _context(case: CaseReader) -> Record:
         "case": case,
         "capture": case.capture,
         "plan": case.cached(read_plan),
-        "story": case.cached(timeline_story),
+        "timeline": case.cached(timeline_summary),
         "ledger": case.cached(ledger_document),
         "rules": {rule["rule"]: rule for rule in case.rows(RULES)},
         "grid": gpu_grid(case),

@@ -1,4 +1,4 @@
-"""Events and metrics on one time axis, as a Plotly figure in plain dicts, which is far faster."""
+"""Events and metrics on one time axis, as a Plotly figure in dicts: its classes are slow."""
 
 import html
 import itertools
@@ -10,7 +10,7 @@ from ..case_reader import CaseReader, Record, roots_of
 from .metric_panels import Panel
 
 
-class Look(NamedTuple):
+class Marker(NamedTuple):
     name: str
     shape: str
     colour: str
@@ -19,10 +19,10 @@ class Look(NamedTuple):
 
 Point = tuple[datetime, float | None]
 
-LOOKS = {
-    "change": Look("Boot or change", "square", "#78879a", 8),
-    "other": Look("Other event", "circle", "#c07d10", 9),
-    "fault": Look("True fault", "diamond", "#e03c31", 12),
+MARKERS = {
+    "change": Marker("Boot or change", "square", "#78879a", 8),
+    "other": Marker("Other event", "circle", "#c07d10", 9),
+    "fault": Marker("True fault", "diamond", "#e03c31", 12),
 }
 LINE_COLOURS = ("#2f7ed8", "#1a9e77", "#9467bd", "#c07d10", "#17a5b8", "#d0569e", "#8c8c22", "#789")
 GRID = "rgba(128,128,128,0.2)"
@@ -42,7 +42,7 @@ def timeline_figure(case: CaseReader, events: list[Record], panels: list[Panel])
     if not panels and not (len(events) > 1 and any(event["finding_id"] for event in events)):
         return None
     roots = roots_of(case.findings)
-    events = [event | _placed(event, roots) for event in events]
+    events = [event | _root_and_marker(event, roots) for event in events]
     lanes = _lanes(case, events)
     heights = [LANE_PX * len(set(lanes.values())) or 1, *[PANEL_PX + GAP_PX] * len(panels)]
     layout = _layout(heights, lanes, panels)
@@ -61,11 +61,11 @@ def timeline_figure(case: CaseReader, events: list[Record], panels: list[Panel])
     }
 
 
-def _placed(event: Record, roots: Mapping[str, Record]) -> Record:
+def _root_and_marker(event: Record, roots: Mapping[str, Record]) -> Record:
     root = roots.get(event["finding_id"])
     is_fault = root and root["counted"] and root["verdict"] in HARDWARE_VERDICTS
-    look = "change" if event["is_change"] else "fault" if is_fault else "other"
-    return {"root": root, "look": look}
+    marker = "change" if event["is_change"] else "fault" if is_fault else "other"
+    return {"root": root, "marker": marker}
 
 
 def _lanes(case: CaseReader, events: list[Record]) -> dict[str, str]:
@@ -78,7 +78,7 @@ def _lanes(case: CaseReader, events: list[Record]) -> dict[str, str]:
 
 
 def _first_view(case: CaseReader, events: list[Record], panels: list[Panel]) -> list[str]:
-    """The incident, since a BMC's log may go back years."""
+    """The time range shown first: only the incident, since a BMC's log may go back years."""
     dated = [f for f in case.findings if f["first_at"] and not f["expected"]]
     roots = roots_of(case.findings)
     dated.sort(key=lambda finding: roots[finding["finding_id"]]["rank"])
@@ -121,8 +121,8 @@ def _layout(heights: list[int], lanes: Mapping[str, str], panels: list[Panel]) -
         bottom = max(1 - sum(heights[:number]) / total, 0)
         top = bottom + PANEL_PX / total
         layout[f"yaxis{number}"] = axis | {"domain": [bottom, top], "nticks": 4}
-        blamed = [row["name"] for row in panel.series if row["blamed"]]
-        bold = f"; bold: {', '.join(blamed)}" if 0 < len(blamed) < len(panel.series) else ""
+        suspects = [row["name"] for row in panel.series if row["has_finding"]]
+        bold = f"; bold: {', '.join(suspects)}" if 0 < len(suspects) < len(panel.series) else ""
         only = f": {panel.series[0]['name']}" if len(panel.series) == 1 else bold
         title = f"<b>{panel.title[0].upper()}{panel.title[1:]}</b> ({panel.unit}){_text(only, 70)}"
         place = {"xref": "paper", "yref": "paper", "xanchor": "left", "yanchor": "bottom"}
@@ -137,15 +137,15 @@ def _boot_lines(events: list[Record]) -> Iterator[Record]:
         yield {
             "type": "line",
             **{"x0": time, "x1": time, "yref": "paper", "y0": 0, "y1": 1},
-            "line": {"color": LOOKS["change"].colour, "width": 1, "dash": "dot"},
+            "line": {"color": MARKERS["change"].colour, "width": 1, "dash": "dot"},
             "name": f"boot {boot}",
         }
 
 
 def _event_traces(events: list[Record], lanes: Mapping[str, str]) -> Iterator[Record]:
     rows = {name: row for row, name in enumerate(dict.fromkeys(lanes.values()))}
-    for key, look in LOOKS.items():
-        if not (members := [event for event in events if event["look"] == key]):
+    for key, marker in MARKERS.items():
+        if not (members := [event for event in events if event["marker"] == key]):
             continue
         places = [rows[lanes[event["component"]]] for event in members]
         lasting = [
@@ -157,12 +157,12 @@ def _event_traces(events: list[Record], lanes: Mapping[str, str]) -> Iterator[Re
             "mode": "lines",
             "x": [x for e, _ in lasting for x in (_time(e["first_at"]), _time(e["last_at"]), None)],
             "y": [y for _, place in lasting for y in (place, place, None)],
-            "line": {"color": look.colour, "width": 6},
+            "line": {"color": marker.colour, "width": 6},
             **{"opacity": 0.4, "hoverinfo": "skip", "showlegend": False, "legendgroup": key},
         }
         yield {
             "mode": "markers",
-            "name": look.name,
+            "name": marker.name,
             "legendgroup": key,
             "x": [_time(event["first_at"]) for event in members],
             "y": places,
@@ -170,10 +170,12 @@ def _event_traces(events: list[Record], lanes: Mapping[str, str]) -> Iterator[Re
             "hovertext": [_hover(event) for event in members],
             "hoverinfo": "text",
             "marker": {
-                "color": look.colour,
-                "size": look.size,
-                "line": {"width": 2, "color": look.colour},
-                "symbol": [look.shape + "-open" * (e["time_basis"] == "inferred") for e in members],
+                "color": marker.colour,
+                "size": marker.size,
+                "line": {"width": 2, "color": marker.colour},
+                "symbol": [
+                    marker.shape + "-open" * (e["time_basis"] == "inferred") for e in members
+                ],
             },
         }
 
@@ -189,14 +191,14 @@ def _metric_traces(panels: list[Panel]) -> Iterator[Record]:
                 "yaxis": f"y{number}",
                 "x": [_time(time) for time, _ in points],
                 "y": [None if value is None else float(f"{value:.4g}") for _, value in points],
-                "line": {"color": colour, "width": 2.6 if row["blamed"] else 1.1},
+                "line": {"color": colour, "width": 2.6 if row["has_finding"] else 1.1},
                 "hovertext": _text(row["name"], 60),
                 **{"hoverinfo": "x+y+text", "showlegend": False},
             }
 
 
 def _broken_at_gaps(points: list[Point]) -> Iterator[Point]:
-    """A line across a time with no samples would pass for a reading."""
+    """Break the line where samples are missing, or it would look like a reading."""
     steps = sorted(later[0] - earlier[0] for earlier, later in itertools.pairwise(points))
     longest = GAP_STEPS * steps[len(steps) * 3 // 4] if steps else timedelta()
     for earlier, point in itertools.pairwise([points[0], *points]):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ..case_reader import CaseReader, Record, iso
 from ..common.ledger import ledger_document
 from ..common.plan import read_plan
-from ..common.timeline_summary import timeline_story
+from ..common.timeline_summary import timeline_summary
 
 SCHEMA = 1
 NO_EVENTS = '\n  "events": []'
@@ -39,7 +39,7 @@ def findings_document(case: CaseReader) -> Record:
 
 
 def _document(case: CaseReader) -> Record:
-    capture, story = case.capture, case.cached(timeline_story)
+    capture, timeline = case.capture, case.cached(timeline_summary)
     plan, ledger = case.cached(read_plan), case.cached(ledger_document)
     return {
         "schema": SCHEMA,
@@ -60,13 +60,13 @@ def _document(case: CaseReader) -> Record:
         "other_hosts": [
             {"name": host["host"], **_pick(host, "verdict headline")} for host in case.other_hosts
         ],
-        "history_warning": story.warning,
+        "history_warning": timeline.warning,
         "sources": [
             {
                 **_pick(source, "path section kind status records detail outcome sha256"),
                 **_period(source),
                 "excerpt": source["is_excerpt"],
-                "clock": story.clocks.get(source["source_id"], []),
+                "clock": timeline.clocks.get(source["source_id"], []),
             }
             for source in case.sources
         ],
@@ -79,7 +79,7 @@ def _document(case: CaseReader) -> Record:
             for component in case.components
         ],
         "events": [],
-        "log_gaps": [{**_pick(gap, "boot reason"), **_period(gap)} for gap in story.gaps],
+        "log_gaps": [{**_pick(gap, "boot reason"), **_period(gap)} for gap in timeline.gaps],
         "findings": [_finding(finding) for finding in case.findings],
         "coverage": [_pick(row, "rule status reason command unchecked") for row in case.coverage],
         "site": case.site | {"mutes": [_mute(mute) for mute in case.site["mutes"]]},

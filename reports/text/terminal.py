@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from ..case_reader import CaseReader
 from ..common.ledger import ledger_lines
 from ..common.plan import read_plan
-from ..common.timeline_summary import timeline_story
+from ..common.timeline_summary import timeline_summary
 from .inert import inert
 
 MOST_OTHER_HOSTS = 10
@@ -16,7 +16,7 @@ def render_summary(case: CaseReader, written: Mapping[str, object]) -> str:
     capture = case.capture
     lines = [f"{capture['verdict'].upper()}: {capture['headline']} {capture['caveat']}".strip()]
     details = [("Note", capture["note"])] if capture["note"] else []
-    if warning := case.cached(timeline_story).warning:
+    if warning := case.cached(timeline_summary).warning:
         details.append(("Logs", warning))
     if action := case.cached(read_plan).next_action:
         details.append(("Next", action))
@@ -42,10 +42,10 @@ def render_summary(case: CaseReader, written: Mapping[str, object]) -> str:
 def _site(case: CaseReader) -> Iterator[tuple[str, str]]:
     if case.expected:
         yield "Expected", f"{len(case.expected)}, in the report with the reasons"
-    for mute in case.idle_mutes:
+    for mute in case.unapplied_mutes:
         yield "Mute", f"number {mute['position']} does not hold: {mute['why']}"
     for rule in case.site["broken_rules"]:
         yield "Broken", f"{rule['rule']}: {rule['problem']}"
-    for offer in case.offers[:1]:
+    for offer in case.suggested_profiles[:1]:
         gain = f" to set {offer['findings']} aside as expected" if offer["findings"] else ""
         yield "Role", f"looks like {offer['title']}; if so, add {offer['option']}{gain}"

@@ -33,7 +33,7 @@ def render_ticket(case: CaseReader) -> str:
 
 
 def as_text(text: str) -> str:
-    """For the middle of a line, where no text can open a block."""
+    """Escape Markdown. Only for the middle of a line, where no text can open a block."""
     text = _cut(" ".join(inert(text).split()))
     pieces = []
     for word in text.split(" "):

@@ -11,7 +11,6 @@ from fixtures.simulator.history import History
 from fixtures.simulator.host import load_host
 from gpu_inquest import rules
 from gpu_inquest.bundle import __version__
-from gpu_inquest.reports.host import page as html_report
 from gpu_inquest.reports.host.page import render_html
 from gpu_inquest.reports.text.terminal import render_summary
 from tests.support import FALL
@@ -189,7 +188,7 @@ def test_a_storm_stays_small_and_says_what_is_cut(tmp_path, monkeypatch):
 
     def render_twice(case):
         whole = render_html(case)
-        monkeypatch.setattr(html_report, "MOST_BYTES", len(whole.encode()) - 1)
+        monkeypatch.setattr("gpu_inquest.reports.host.page.MOST_BYTES", len(whole.encode()) - 1)
         return len(case.findings), whole, render_html(case)
 
     findings, whole, smaller = read_each(tmp_path, {"storm": storm}, render_twice)["storm"]
