@@ -1,6 +1,9 @@
--- title = "What only two captures can show: a fault that followed the card, stayed with the slot, returned or came with a driver"
-WITH own_fault AS (
-    -- A fault that other cards share, or that has a cause elsewhere, says nothing about one card or slot.
+-- title = """\
+--     Conclusions that need two captures: a fault followed the card, stayed with the slot, returned, or \
+--     came with a driver"""
+WITH
+-- The present GPU faults that may lie in the card or its slot. `is_shared` marks one that other cards have too.
+own_fault AS (
     SELECT
         sighting.*, taken_at, seen_until, booted_at, machine_name,
         EXISTS (
@@ -11,17 +14,21 @@ WITH own_fault AS (
     FROM compared_sighting AS sighting
     JOIN compared_capture USING (step, capture_id, machine)
     WHERE counted AND is_live AND in_place AND kind = 'gpu' AND lies_in IN ('card', 'card_or_slot')
-        -- A timeout that firmware or a job can cause, or an error injected as a test, condemns nothing.
+        -- Leave out timeouts that firmware or a job can cause, and errors injected as a test.
         AND coalesce((
             SELECT bool_or((escalates OR family IN ('memory', 'link') AND blames_others IS NOT true) AND NOT injected)
             FROM finding_event JOIN gpu_fault USING (capture_id, event_id)
             WHERE (capture_id, finding_id) = (sighting.capture_id, sighting.finding_id)), true)
-), pair AS (
+),
+-- Each fault that was seen in one capture and happened again by a later one.
+pair AS (
     SELECT earlier, later, earlier.subject, earlier.fault, earlier.step AS from_step, later.step
     FROM own_fault AS earlier
     JOIN own_fault AS later ON later.fault = earlier.fault AND later.step > earlier.step
     WHERE coalesce(later.last_in_place > earlier.seen_until, true)
-), moved AS (
+),
+-- The pairs on one card that had moved, and any doubt that the fault went with it.
+moved AS (
     SELECT
         pair.*,
         coalesce(move.doubt, CASE
@@ -37,7 +44,9 @@ WITH own_fault AS (
     FROM pair
     JOIN compared_move AS move USING (subject, from_step, step)
     WHERE later.subject = earlier.subject
-), called AS (
+),
+-- What each pair shows: the fault followed the card, stayed with the slot, or returned after a restart.
+recurrence AS (
     SELECT
         earlier, later,
         if(doubt IS NULL, 'followed_card', 'may_have_followed') AS call,
@@ -60,12 +69,14 @@ WITH own_fault AS (
         AND NOT later.is_shared AND later.verdict = 'reset' AND EXISTS (
             FROM finding_event JOIN gpu_fault USING (capture_id, event_id)
             WHERE (capture_id, finding_id) = (later.capture_id, later.finding_id) AND escalates)
-), found AS (
+),
+-- Those, and the faults that first appear after a change of driver.
+found AS (
     SELECT
         call, summary, later.subject, later.fault, later.machine, later.label, later.component,
         earlier.subject AS from_subject, earlier.step AS from_step, earlier.finding_id AS from_finding_id,
         later.step, later.finding_id
-    FROM called
+    FROM recurrence
     UNION ALL BY NAME
     SELECT
         'came_with_driver' AS call, subject, fault, sighting.machine, label, component, subject AS from_subject,
@@ -83,6 +94,6 @@ WITH own_fault AS (
 SELECT *
 FROM found
 JOIN comparison_call USING (call)
--- Keep one call for each fault: followed_card if any, else the latest, and then the firmest.
+-- One conclusion for each fault: that it followed the card, or else the latest, or else the firmest.
 QUALIFY row_number() OVER (
     PARTITION BY subject, fault ORDER BY call <> 'followed_card', step DESC, position, from_step DESC, finding_id, from_finding_id) = 1

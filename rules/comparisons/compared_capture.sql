@@ -1,5 +1,9 @@
--- title = "Each compared capture: its machine, its time, and how far back its kernel log reaches"
-WITH told AS (
+-- title = """\
+--     Each compared capture: its machine, its time, and how far back its kernel log reaches. `step` is its \
+--     place in the order given"""
+WITH
+-- Each capture's host name, serial and times.
+timed AS (
     SELECT
         step, capture_id, input, host, kernel, uptime_s, serial AS host_serial, trusts_clock,
         nullif(lower(if(regexp_matches(host, '^\d'), host, split_part(host, '.', 1))), 'localhost') AS short_name,
@@ -22,19 +26,22 @@ WITH told AS (
         WHERE kind = 'kernel_log'
         GROUP BY ALL
     ) USING (capture_id)
-), known AS (
+),
+-- Its machine, numbered by the first capture with the same host name or serial.
+identified AS (
     SELECT
         *,
-        (SELECT min(other.step) FROM told AS other
-            WHERE other.short_name = told.short_name OR other.host_serial = told.host_serial) AS own_machine
-    FROM told
-), placed AS (
-    -- A capture that names no host is taken to come from the same host as the capture next to it.
+        (SELECT min(other.step) FROM timed AS other
+            WHERE other.short_name = timed.short_name OR other.host_serial = timed.host_serial) AS own_machine
+    FROM timed
+),
+-- A capture with neither is taken to be of the machine before it, or else of the first.
+placed AS (
     SELECT
         *,
         coalesce(
             last_value(own_machine IGNORE NULLS) OVER (ORDER BY step), min(own_machine) OVER (), 1) AS machine
-    FROM known
+    FROM identified
 )
 SELECT
     * EXCLUDE (own_machine, short_name),

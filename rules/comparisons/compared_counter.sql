@@ -1,17 +1,23 @@
 -- title = "Each error counter that is not zero, and how fast it grew between its last two readings"
 -- thresholds.shortest_hours = 1
 -- thresholds.boot_slack_s = 300
-WITH gpu AS (
+WITH
+-- Each GPU's counters.
+gpu AS (
     SELECT
         capture_id, component,
         max(COLUMNS('^(lifetime_(un)?correctable|lifetime_sram_uncorrectable|remapped_.*|retired_.*_bit|pcie_replays)$'))::DOUBLE
     FROM gpu_state
     GROUP BY ALL
-), drive AS (
+),
+-- Each drive's counters.
+drive AS (
     SELECT capture_id, component, max(COLUMNS('^(reallocated|pending|uncorrectable|crc_errors|used_pct)$'))::DOUBLE
     FROM drive_health
     GROUP BY ALL
-), reading AS (
+),
+-- Those, and the counters of NVLinks, ports and memory modules, a row for each.
+reading AS (
     SELECT capture_id, component, name AS counter, value, topic, lasts, grave
     FROM (
         UNPIVOT gpu ON COLUMNS(* EXCLUDE (capture_id, component)) INTO NAME field VALUE value
@@ -30,7 +36,9 @@ WITH gpu AS (
     UNION ALL
     SELECT capture_id, component, if(corrected, 'Corrected', 'Uncorrected') || ' memory errors', max(errors), 'system', false, false
     FROM dimm_error WHERE origin LIKE 'sysfs%' GROUP BY ALL
-), stepped AS (
+),
+-- Each counter's last reading beside the one before, and whether it was reset in between.
+last_two AS (
     SELECT
         subject, label, step, machine, counter, topic, grave, value, uptime_s,
         list(value) OVER in_order AS readings,
@@ -61,5 +69,5 @@ SELECT
         WHEN 'fell' THEN format('down from {:,.0f} to {:,.0f}', earlier, value)
         ELSE format('steady at {:,.0f}', value) || coalesce(format(' for {:.1f} days', days), '')
     END AS summary
-FROM stepped
+FROM last_two
 WHERE from_step IS NOT NULL AND list_max(readings) > 0

@@ -3,9 +3,13 @@
 -- thresholds.like_load_pct = 15
 -- thresholds.slower_times = 2
 -- thresholds.slower_ms = 1
-WITH span AS (
+WITH
+-- The two captures to compare for each host.
+span AS (
     SELECT if(first_step < step, first_step, 1) AS from_step, step FROM compared_capture WHERE step = last_step AND step > 1
-), measured AS (
+),
+-- GPU temperatures at their highest load, and round-trip times.
+measured AS (
     SELECT step, place, label, 'temperatures' AS area, unnest(['GPU temperature', 'Memory temperature']) AS name,
         unnest([core_c, memory_c]) AS amount, load_pct
     FROM (
@@ -21,7 +25,9 @@ WITH span AS (
     SELECT step, 'host', machine_name, 'routes', 'Round trip to ' || target, min(avg_ms), 0
     FROM path_probe JOIN compared_capture USING (capture_id)
     GROUP BY ALL
-), changed AS (
+),
+-- The settings that differ, and the measurements that differ by enough at a like load.
+changed AS (
     SELECT from_step, span.step, new.area, new.name, new.label, old.value AS before, new.value AS after
     FROM span
     JOIN compared_setting AS new USING (step)

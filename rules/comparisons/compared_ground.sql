@@ -1,9 +1,16 @@
--- title = "Each ground for or against returning a host to service: it blocks, leaves a gap, or supports"
-WITH latest AS (
+-- title = """\
+--     The reasons for and against returning each host to service. `weight` is blocks, gap (in the \
+--     evidence), supports or note"""
+WITH
+-- Each host's last capture.
+latest AS (
     FROM compared_capture WHERE step = last_step
-), gpu AS (
+),
+-- Its GPUs, and the load and tests that each was put through.
+gpu AS (
     SELECT machine, trial.* FROM compared_trial AS trial JOIN latest USING (step)
 )
+-- Each fault's outcome.
 SELECT
     final_machine AS machine,
     CASE
@@ -19,11 +26,13 @@ SELECT
     remedy
 FROM compared_outcome
 UNION ALL BY NAME
+-- Parts that are gone.
 SELECT machine, if(change = 'gone' AND kind = 'gpu', 'blocks', 'gap') AS weight, 1000 AS position,
     label || if(change = 'gone', ' is gone', ' is not in the later capture') AS text
 FROM compared_part_change
 WHERE change = 'gone' OR change = 'unseen' AND kind = 'gpu'
 UNION ALL BY NAME
+-- New GPUs that have not been tried.
 SELECT gpu.machine, 'gap' AS weight, 1001 AS position, gpu.label || ' is newly fitted, and has been under no load' AS text,
     'collect --diag 3' AS remedy
 FROM gpu
@@ -32,21 +41,25 @@ WHERE test IS NULL AND NOT is_loaded AND EXISTS (
     WHERE fitted.machine = gpu.machine
         AND (successor = gpu.subject OR fitted.subject = gpu.subject AND change IN ('added', 'moved')))
 UNION ALL BY NAME
+-- A part moved away after the host's last capture.
 SELECT DISTINCT latest.machine, 'gap' AS weight, 1001 AS position,
     'A part has left it since its last capture' AS text, 'collect, as root' AS remedy
 FROM latest JOIN compared_part_change ON from_step = latest.step AND change = 'moved'
 UNION ALL BY NAME
+-- Error counters that are rising.
 SELECT counter.machine, if(grave AND test IS NULL, 'gap', 'note') AS weight, 1002 AS position, counter.label || ': ' || summary AS text
 FROM compared_counter AS counter
 JOIN latest USING (step)
 LEFT JOIN gpu USING (step, subject)
 WHERE trend = 'rising'
 UNION ALL BY NAME
+-- Essential checks that had no evidence.
 SELECT machine, 'gap' AS weight, 1003 AS position, format('{} were not checked: {}', label, min(reason)) AS text, 'collect, as root' AS remedy
 FROM latest JOIN coverage USING (capture_id) JOIN topic USING (topic)
 WHERE essential AND status = 'no_evidence'
 GROUP BY machine, label
 UNION ALL BY NAME
+-- How many GPUs answer, and were tried.
 SELECT
     machine, if(bool_and(answers), 'supports', 'gap') AS weight, 1004 AS position,
     if(count(subject) = 0, 'The last capture shows no GPU', format(
@@ -55,15 +68,18 @@ SELECT
 FROM latest LEFT JOIN gpu USING (machine)
 GROUP BY machine
 UNION ALL BY NAME
+-- How far back the log reaches.
 SELECT machine, 'supports' AS weight, 1005 AS position,
     format('The kernel log reaches back {:.0f} hours', (epoch(taken_at) - epoch(logged_from)) / 3600) AS text
 FROM latest
 WHERE taken_at > logged_from
 UNION ALL BY NAME
+-- Other checks that had no evidence.
 SELECT machine, 'note' AS weight, 1006 AS position, 'Not checked: ' || array_to_string(not_checked, ', ') AS text
 FROM latest JOIN conclusion USING (capture_id)
 WHERE len(not_checked) > 0
 UNION ALL BY NAME
+-- Findings that the site expects.
 SELECT
     machine, if(bool_or(verdict = 'replace'), 'gap', 'note') AS weight, 1007 AS position,
     'Set aside as expected here: ' || string_agg(DISTINCT rule, ', ' ORDER BY rule) AS text

@@ -1,7 +1,9 @@
 -- title = "The first and last ledgers: the gain, the change in unit cost, the GPU-hours freed, and why the work may not be alike"
 -- thresholds.like_within = 0.05
 -- thresholds.like_mix_within = 0.2
-WITH kept AS (
+WITH
+-- Each capture's ledger, with what is needed to tell whether the work was alike.
+step_ledger AS (
     SELECT
         step, ledger.*, models, holders, problems,
         (epoch(until) - epoch(since)) / 3600 AS hours,
@@ -15,7 +17,9 @@ WITH kept AS (
     LEFT JOIN (SELECT capture_id, list(holder) AS holders FROM ledger_holder GROUP BY ALL) USING (capture_id)
     LEFT JOIN (SELECT capture_id, list(text ORDER BY text) AS problems FROM ledger_note WHERE is_problem GROUP BY ALL) USING (capture_id)
     WHERE asked OR accepted IS NOT NULL
-), pair AS (
+),
+-- The first and the last, and the changes between them.
+pair AS (
     SELECT
         old, new,
         new.accepted - old.accepted AS gain,
@@ -24,8 +28,8 @@ WITH kept AS (
         new.cost_per_accepted / nullif(old.cost_per_accepted, 0) - 1 AS unit_cost_change,
         old.accepted / nullif(new.accepted_per_allocated_gpu_hour, 0) AS gpu_hours_now_needed,
         old.allocated_gpu_hours - gpu_hours_now_needed AS gpu_hours_freed
-    FROM kept AS old, kept AS new
-    WHERE old.step = (SELECT min(step) FROM kept) AND new.step = (SELECT max(step) FROM kept) AND old.step < new.step
+    FROM step_ledger AS old, step_ledger AS new
+    WHERE old.step = (SELECT min(step) FROM step_ledger) AND new.step = (SELECT max(step) FROM step_ledger) AND old.step < new.step
 )
 SELECT
     old.step AS from_step, new.step, * EXCLUDE (old, new),

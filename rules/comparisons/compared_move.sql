@@ -1,5 +1,7 @@
--- title = "Each two captures with one GPU at different places, and any doubt that it changed slots"
-WITH gpu AS (
+-- title = "Each GPU that is at different places in two captures, and any doubt that it really changed slots"
+WITH
+-- Each GPU in each capture.
+gpu AS (
     SELECT
         part.*, host_serial, is_guest, machine_name, module_id,
         count(*) FILTER (in_inventory) OVER (PARTITION BY step) AS gpus
@@ -8,7 +10,9 @@ WITH gpu AS (
     LEFT JOIN (SELECT capture_id, component, max(module_id) AS module_id FROM gpu_state GROUP BY ALL)
         USING (capture_id, component)
     WHERE kind = 'gpu'
-), kept AS (
+),
+-- Each GPU that two captures both show.
+in_two AS (
     SELECT
         earlier.subject, earlier.step AS from_step, later.step, earlier, later,
         count(*) OVER (PARTITION BY earlier.step, later.step) AS in_both
@@ -28,14 +32,14 @@ SELECT
         WHEN earlier.module_id <> later.module_id THEN NULL
         -- Firmware may number the buses anew, but that keeps the cards in order.
         WHEN EXISTS (
-            FROM kept AS other
-            WHERE (other.from_step, other.step) = (kept.from_step, kept.step)
-                AND (other.earlier.address < kept.earlier.address) <> (other.later.address < kept.later.address)
+            FROM in_two AS other
+            WHERE (other.from_step, other.step) = (in_two.from_step, in_two.step)
+                AND (other.earlier.address < in_two.earlier.address) <> (other.later.address < in_two.later.address)
         ) THEN NULL
         WHEN later.gpus <= earlier.gpus AND EXISTS (
-            FROM gpu WHERE gpu.step = kept.step AND gpu.address = kept.earlier.address AND is_newcomer AND is_identified
+            FROM gpu WHERE gpu.step = in_two.step AND gpu.address = in_two.earlier.address AND is_newcomer AND is_identified
         ) THEN NULL
         ELSE 'the buses may only have been numbered anew'
     END AS doubt
-FROM kept
+FROM in_two
 WHERE earlier.machine <> later.machine OR earlier.address <> later.address

@@ -1,5 +1,9 @@
--- title = "The serials and UUIDs that can follow a part: not masked, and not shared"
-WITH named AS (
+-- title = """\
+--     The serials and UUIDs by which a part can be followed across captures: those that are neither masked \
+--     nor shared"""
+WITH
+-- Each part's UUID and serial, unless it looks masked or made up.
+named AS (
     SELECT
         capture_id, component, kind,
         if(regexp_full_match(uuid, '(?i)GPU-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}')
@@ -10,7 +14,9 @@ WITH named AS (
     FROM component
     SEMI JOIN compared_input USING (capture_id)
     WHERE NOT departed
-), counted AS (
+),
+-- How many parts in one capture have each.
+counted AS (
     SELECT
         *,
         count(*) OVER (PARTITION BY capture_id, uuid) AS with_uuid,

@@ -1,5 +1,7 @@
--- title = "Each fault as resolved, persisting, new or unknown"
-WITH proved AS (
+-- title = "Whether each fault is resolved, persisting, new or unknown, and why"
+WITH
+-- Whether every condition for calling each fault resolved holds.
+proved AS (
     SELECT
         subject, fault, bool_and(holds) AS holds,
         string_agg(DISTINCT reason, '; ' ORDER BY reason) AS all_reasons,
@@ -7,7 +9,9 @@ WITH proved AS (
         min(remedy) FILTER (NOT holds) AS remedy
     FROM compared_proof
     GROUP BY subject, fault
-), judged AS (
+),
+-- Each fault's status.
+judged AS (
     SELECT
         track.*, remedy, holds, all_reasons, gaps, previous_step,
         heir.call IS NOT NULL AS took_over,
@@ -23,7 +27,7 @@ WITH proved AS (
     JOIN compared_capture AS taken USING (step)
     LEFT JOIN proved USING (subject, fault)
     LEFT JOIN (SELECT subject, fault, call FROM compared_call WHERE call = 'stayed_with_slot') AS heir USING (subject, fault)
-    -- A fault that stayed with the slot is reported under the card that is there now.
+    -- A fault that stayed with the slot is listed under the card that is there now.
     WHERE track.is_condemned OR NOT EXISTS (
         FROM compared_call AS slot
         WHERE call = 'stayed_with_slot' AND (from_subject, slot.fault) = (track.subject, track.fault) AND slot.step > track.step)

@@ -1,5 +1,9 @@
--- title = "Each part in each capture. One `subject` is one physical part, followed by its name or else by its place"
-WITH RECURSIVE seen AS (
+-- title = """\
+--     Each part in each capture. One `subject` is one physical part, followed by its UUID or serial, or \
+--     else by its place"""
+WITH RECURSIVE
+-- Each part in each capture, with its identifiers and its place.
+seen AS (
     SELECT
         step, machine, capture_id, component, kind, label, model, address, in_inventory,
         if(kind = 'host', NULL, name.uuid) AS uuid,
@@ -8,23 +12,29 @@ WITH RECURSIVE seen AS (
     FROM compared_capture
     JOIN component USING (capture_id)
     JOIN compared_name AS name USING (capture_id, component)
-), pair AS (
+),
+-- The parts of earlier captures that it could be.
+pair AS (
     SELECT
         later.step, later.component, earlier.step AS from_step, earlier.component AS from_component,
         coalesce(later.uuid = earlier.uuid, later.serial = earlier.serial) AS same_name
     FROM seen AS later
     JOIN seen AS earlier ON earlier.kind = later.kind AND earlier.step < later.step
     WHERE same_name OR (later.machine, later.place) = (earlier.machine, earlier.place)
-), link AS (
+),
+-- The latest of those that it is.
+link AS (
     SELECT DISTINCT ON (step, component) step, component, from_step, from_component
     FROM (
         FROM pair
-        -- Match two parts by their place only if neither can be matched or told apart by a name.
+        -- Match by place only if no UUID or serial could be compared, and the earlier part has no match of its own.
         QUALIFY same_name OR count(same_name) OVER (PARTITION BY step, component) = 0
             AND NOT coalesce(bool_or(same_name) OVER (PARTITION BY step, from_step, from_component), false)
     )
     ORDER BY step, component, from_step DESC, from_component
-), chain AS (
+),
+-- Those links followed back to each part's first capture, which gives its `subject`.
+chain AS (
     SELECT step, component, concat(step, ' ', component) AS subject FROM seen ANTI JOIN link USING (step, component)
     UNION ALL
     SELECT link.step, link.component, subject

@@ -1,7 +1,8 @@
 -- title = "What must hold before a fault that is no longer seen is resolved, and whether it does"
 -- thresholds.quiet_hours = 72
-WITH involved AS (
-    -- The fault's own part, and each GPU that it stopped.
+WITH
+-- The parts that must be shown to work: the fault's own, and each GPU that it stopped.
+involved AS (
     SELECT
         track.subject, track.fault, track.is_condemned AND member.subject = track.subject AS is_condemned,
         member.subject AS part, member.fault AS part_fault, member.step AS fault_step,
@@ -13,7 +14,9 @@ WITH involved AS (
         OR member.root_id = track.finding_id AND member.proof = 'stress' AND member.subject <> track.subject)
     JOIN compared_capture AS taken ON taken.step = member.step
     WHERE track.final_step > track.step
-), located AS (
+),
+-- What became of each, and which other part is now in its place.
+located AS (
     SELECT
         involved.*, change,
         (SELECT max(step) FROM compared_part WHERE compared_part.subject = part) AS last_seen,
@@ -22,48 +25,54 @@ WITH involved AS (
                 AND other.step > fault_step AND other.subject <> part AND in_inventory) AS occupant
     FROM involved
     LEFT JOIN (SELECT subject AS part, change FROM compared_part_change WHERE change IN ('replaced', 'gone', 'unseen')) USING (part)
-), wanted AS (
+),
+-- The part to check, or `witness`, and the capture to check it in.
+to_check AS (
     SELECT *, part AS witness, greatest(last_seen, last_step) AS step, false AS for_slot FROM located
     UNION ALL
     -- If the slot may be to blame, the card that sits there now must be tried too.
     SELECT *, occupant, last_step, true FROM located
     WHERE occupant IS NOT NULL AND kind = 'gpu' AND coalesce(lies_in, 'card_or_slot') = 'card_or_slot' AND NOT is_condemned
-), weighed AS (
+),
+-- What that capture shows of it, and what it lacks.
+evidence AS (
     SELECT
-        wanted.*, test, is_loaded,
-        coalesce(present.label, wanted.label) AS witness_label,
+        to_check.*, test, is_loaded,
+        coalesce(present.label, to_check.label) AS witness_label,
         CASE
             WHEN coverage.rule IS NULL THEN 'the rule did not run on the later capture'
-            WHEN wanted.kind = 'gpu' AND trial.subject IS NULL THEN 'the later capture does not list this GPU'
+            WHEN to_check.kind = 'gpu' AND trial.subject IS NULL THEN 'the later capture does not list this GPU'
             WHEN list_contains(checked, 'host') OR list_contains(checked, present.component) THEN NULL
             WHEN coverage.reason IS NOT NULL THEN coverage.reason
             WHEN coverage.status = 'not_applicable' THEN 'the later capture has nothing that this check applies to'
             ELSE 'the later capture does not show this part'
         END AS lack,
-        -- A clean reading proves nothing for a drive, module or path that the later capture no longer shows.
-        present.subject IS NULL AND wanted.proof = 'reading' AND wanted.kind IN ('drive', 'path', 'dimm')
+        -- A check of the whole host can pass merely because the drive, path or module is absent.
+        present.subject IS NULL AND to_check.proof = 'reading' AND to_check.kind IN ('drive', 'path', 'dimm')
             AND NOT EXISTS (
-                FROM path_probe WHERE path_probe.capture_id = taken.capture_id AND 'path/' || target = wanted.place
+                FROM path_probe WHERE path_probe.capture_id = taken.capture_id AND 'path/' || target = to_check.place
             ) AS is_absent,
         CASE WHEN logged_from IS NOT NULL AND failed_at IS NOT NULL
             THEN (epoch(taken_at) - epoch(greatest(logged_from, failed_at))) / 3600 END AS hours,
         EXISTS (
             FROM compared_sighting AS still
-            WHERE (still.step, still.subject, still.fault) = (wanted.step, witness, part_fault) AND NOT for_slot
+            WHERE (still.step, still.subject, still.fault) = (to_check.step, witness, part_fault) AND NOT for_slot
                 AND still.state = 'active' AND (still.verdict IN ('reset', 'repair') OR still.proof IN ('start', 'reading', 'load'))
         ) AS still_stands,
-        EXISTS (FROM compared_trial AS any_gpu WHERE any_gpu.step = wanted.step AND answers) AS driver_answers,
+        EXISTS (FROM compared_trial AS any_gpu WHERE any_gpu.step = to_check.step AND answers) AS driver_answers,
         EXISTS (
             FROM compared_sighting AS other
-            WHERE (other.step, other.subject) = (wanted.step, witness) AND other.is_live
-                AND (other.fault = part_fault OR wanted.kind = 'gpu' AND other.fault = 'lost GPU')
+            WHERE (other.step, other.subject) = (to_check.step, witness) AND other.is_live
+                AND (other.fault = part_fault OR to_check.kind = 'gpu' AND other.fault = 'lost GPU')
         ) AS fails_too
-    FROM wanted
+    FROM to_check
     JOIN compared_capture AS taken USING (step)
-    LEFT JOIN compared_part AS present ON (present.step, present.subject) = (wanted.step, witness)
-    LEFT JOIN compared_trial AS trial ON (trial.step, trial.subject) = (wanted.step, witness)
-    LEFT JOIN coverage ON (coverage.capture_id, coverage.rule) = (taken.capture_id, wanted.rule)
-), judged AS (
+    LEFT JOIN compared_part AS present ON (present.step, present.subject) = (to_check.step, witness)
+    LEFT JOIN compared_trial AS trial ON (trial.step, trial.subject) = (to_check.step, witness)
+    LEFT JOIN coverage ON (coverage.capture_id, coverage.rule) = (taken.capture_id, to_check.rule)
+),
+-- Whether that is enough, with the reason, and the command that would supply what is missing.
+judged AS (
     SELECT
         subject, fault, for_slot, witness_label,
         CASE
@@ -95,7 +104,7 @@ WITH involved AS (
             WHEN lack IS NULL AND proof = 'load' THEN 'collect, while a job runs on it'
             WHEN lack IS NOT NULL THEN 'collect, as root'
         END AS remedy
-    FROM weighed
+    FROM evidence
 )
 SELECT DISTINCT subject, fault, for_slot, struct_extract(answer, 1) AS holds, struct_extract(answer, 2) AS reason, remedy
 FROM judged

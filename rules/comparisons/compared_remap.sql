@@ -1,5 +1,7 @@
 -- title = "Whether each pending row remap or page retirement took effect"
-WITH reading AS (
+WITH
+-- Whether each GPU had a remap pending in each capture, and how many it had made.
+reading AS (
     SELECT
         subject, step, label, bool_or(coalesce(remap_pending, retirement_pending)) AS pending, bool_or(remap_failure) AS failed,
         max(list_sum([remapped_correctable, remapped_uncorrectable, retired_single_bit, retired_double_bit])) AS repairs

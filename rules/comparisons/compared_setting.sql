@@ -1,5 +1,7 @@
 -- title = "Each version, setting and route that a capture shows, by its place in the host"
-WITH gpu AS (
+WITH
+-- Each GPU's settings. A column's name is the area, then the setting.
+gpu AS (
     SELECT
         capture_id, component,
         max(gsp_firmware) AS "versions GSP firmware",
@@ -14,7 +16,9 @@ WITH gpu AS (
         'x' || max(link_width) FILTER (busy) AS "routes PCIe width under load"
     FROM gpu_state
     GROUP BY ALL
-), told AS (
+),
+-- Those, and the versions, settings and routes of the rest of the host, a row for each.
+setting AS (
     SELECT capture_id, component, split_part(field, ' ', 1) AS area, field[length(area) + 2:] AS name, value
     FROM (UNPIVOT gpu ON COLUMNS(* EXCLUDE (capture_id, component)) INTO NAME field VALUE value)
     UNION ALL SELECT capture_id, 'host', 'versions', 'Kernel', kernel FROM capture
@@ -40,7 +44,7 @@ WITH gpu AS (
     HAVING len(arg_max(addresses, hop)) > 0
 )
 SELECT step, place, min(label) AS label, area, name, string_agg(DISTINCT value, ', ' ORDER BY value) AS value
-FROM told
+FROM setting
 JOIN compared_part USING (capture_id, component)
 WHERE value IS NOT NULL
 GROUP BY step, place, area, name

@@ -1,19 +1,27 @@
--- title = "Each finding that could count, with its kind of fault, and whether it tells of the present or repeats the past"
-WITH RECURSIVE rooted AS (
+-- title = """\
+--     Each finding that could count, with its kind of fault. `is_live` is true if the fault is present, \
+--     and `is_repeat` if it only repeats an earlier capture's lines"""
+WITH RECURSIVE
+-- The finding that each one finally folds under.
+rooted AS (
     SELECT capture_id, finding_id, finding_id AS root_id, state AS root_state
     FROM finding SEMI JOIN compared_input USING (capture_id)
     WHERE caused_by IS NULL
     UNION ALL
     SELECT finding.capture_id, finding.finding_id, root_id, root_state
     FROM finding JOIN rooted ON (rooted.capture_id, rooted.finding_id) = (finding.capture_id, caused_by)
-), events AS (
+),
+-- Whether each finding's events are new since the previous capture.
+events AS (
     SELECT
         capture_id, finding_id, bool_or(is_news) AS has_news, bool_and(is_copy) AS only_copies,
         max(last_at) FILTER (is_news AND at_own_place) AS last_in_place,
         bool_or(is_news AND at_own_place) AS has_news_in_place
     FROM finding_event JOIN compared_event USING (capture_id, event_id)
     GROUP BY ALL
-), cited AS (
+),
+-- Whether it cites readings or dated records, and whether those are new.
+cited AS (
     SELECT
         capture_id, finding_id,
         bool_or(NOT is_record) AS cites_a_reading,
@@ -37,7 +45,9 @@ WITH RECURSIVE rooted AS (
         LEFT JOIN (SELECT DISTINCT capture_id, source_id, line, true AS is_dated FROM dated_event) USING (capture_id, source_id, line)
     ) AS quoted
     GROUP BY ALL
-), classed AS (
+),
+-- Each finding with its part, its kind of fault, and the `proof` that would show it resolved.
+classed AS (
     SELECT
         step, machine, finding.*, root_id, subject, part.kind, label, place,
         coalesce(fault, rule) AS fault, lies_in, last_in_place,
@@ -49,7 +59,7 @@ WITH RECURSIVE rooted AS (
         root_state <> 'recovered' AND CASE
             WHEN has_news IS NOT NULL THEN has_news OR coalesce(cites_a_reading, false)
             ELSE coalesce(last_at > previous_until, cites_a_reading OR cites_a_new_record, true)
-        END AS own_life,
+        END AS is_live_itself,
         coalesce(has_news, false) AS has_news,
         coalesce(only_copies, cites_a_reading IS false AND NOT cites_a_new_record) AS is_repeat,
         -- A sample from before this boot, or a file that an earlier capture held, may predate a move.
@@ -62,14 +72,15 @@ WITH RECURSIVE rooted AS (
     LEFT JOIN events USING (capture_id, finding_id)
     LEFT JOIN cited USING (capture_id, finding_id)
     WHERE expected IS NULL AND NOT advice AND verdict <> 'benign' AND state <> 'recovered'
-), sustained AS (
-    -- A fault seen only in old log lines still counts while a finding that it caused is present.
+),
+-- The findings with an effect that is still present, which keeps them present however old their lines are.
+sustained AS (
     SELECT DISTINCT effect.step, effect.root_id AS finding_id, true AS has_live_effect
     FROM classed AS effect
     JOIN classed AS root ON (root.step, root.finding_id) = (effect.step, effect.root_id)
-    WHERE effect.own_life AND effect.caused_by IS NOT NULL AND effect.proof <> 'history' AND effect.verdict <> 'watch'
+    WHERE effect.is_live_itself AND effect.caused_by IS NOT NULL AND effect.proof <> 'history' AND effect.verdict <> 'watch'
         AND (effect.subject = root.subject OR effect.kind = 'gpu' OR effect.fault = root.fault)
 )
-SELECT * EXCLUDE (own_life, has_live_effect), own_life OR has_live_effect IS NOT NULL AS is_live
+SELECT * EXCLUDE (is_live_itself, has_live_effect), is_live_itself OR has_live_effect IS NOT NULL AS is_live
 FROM classed
 LEFT JOIN sustained USING (step, finding_id)

@@ -1,11 +1,15 @@
--- title = "What each GPU was put through in each capture"
+-- title = "Whether each GPU answered, was under load, or passed a stress test, in each capture"
 -- thresholds.loaded_pct = 50
-WITH run AS (
+WITH
+-- The DCGM runs in which a GPU passed a stress test and failed nothing.
+run AS (
     SELECT capture_id, component, source_id
     FROM dcgm_outcome
     GROUP BY ALL
     HAVING bool_or(status = 'pass' AND regexp_matches(test, '(?i)^(diagnostic|targeted.stress)$')) AND NOT bool_or(status = 'fail')
-), passed AS (
+),
+-- The tests that each GPU has passed since the previous capture.
+passed AS (
     SELECT capture_id, component, 'DCGM''s stress test' AS test
     FROM run
     JOIN source USING (capture_id, source_id)

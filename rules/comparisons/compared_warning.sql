@@ -1,5 +1,7 @@
 -- title = "What weakens the comparison. `is_disorder` marks captures that were given out of time order"
-WITH pair AS (
+WITH
+-- Every two captures, and whether they share a host or a part.
+pair AS (
     SELECT
         earlier, later,
         earlier.machine = later.machine OR EXISTS (

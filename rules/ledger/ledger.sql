@@ -1,5 +1,7 @@
--- title = "The three ledgers side by side, and the rates between them"
-WITH gathered AS (
+-- title = "Capacity, allocation and output in one row for each capture, and the rates between them"
+WITH
+-- The totals of the three ledgers. A figure is NULL where its records do not cover the window.
+totals AS (
     SELECT
         capture_id, as_utc(open_s, 'stated') AS since, as_utc(close_s, 'stated') AS until,
         since_s IS NOT NULL AND until_s IS NOT NULL AS window_stated,
@@ -35,5 +37,5 @@ SELECT
     round(1 - accepted_per_allocated_gpu_hour / reference_rate, 12) AS shortfall,
     cost_per_gpu_hour * capacity_gpu_hours AS cost,
     if(covered, cost / nullif(accepted, 0), NULL) AS cost_per_accepted
-FROM gathered
+FROM totals
 WHERE asked OR since IS NOT NULL

@@ -1,7 +1,9 @@
 -- title = """\
 --     The pool's GPU-hours. At each moment a GPU is held, failed, in maintenance or idle. Idle GPUs \
 --     fill the reserve first; of the rest, as many as queued work asked for are stranded"""
-WITH pool AS (
+WITH
+-- How many nodes and GPUs the pool has. One node of unknown size makes the GPU count unknown.
+pool AS (
     SELECT capture_id, count(*) AS nodes, if(count(size) = count(*), sum(size), NULL) AS counted_gpus
     FROM (
         SELECT capture_id, node, coalesce(max(size), max(gpus)) AS size
@@ -9,8 +11,9 @@ WITH pool AS (
         GROUP BY ALL
     )
     GROUP BY capture_id
-), queued AS (
-    -- A job that is held back by its owner, its start time or another job is no demand for GPUs yet.
+),
+-- When work waited for GPUs, and for how many. A job held back by its owner, start time or dependency wants none yet.
+queued AS (
     SELECT
         capture_id, epoch(queued_at) AS start_s, epoch(queued_at) + wait_s AS end_s,
         if(waiting AND regexp_matches(coalesce(reason, ''), 'Dependency|Held|BeginTime|SchedulingGated'), 0, gpus) AS wanted
@@ -19,17 +22,23 @@ WITH pool AS (
     UNION ALL
     SELECT capture_id, queued_s, start_s, 1 FROM ledger_claim WHERE queued_s <= start_s
     QUALIFY unit = 'gpu' OR row_number() OVER (PARTITION BY capture_id, holder, node, device, start_s ORDER BY queued_s) = 1
-), span AS (
+),
+-- Everything that lasts from a start to an end: node states, waits, pool-wide maintenance and the window itself.
+span AS (
     SELECT * EXCLUDE (node, size) FROM ledger_node_span
     UNION ALL BY NAME FROM queued
     UNION ALL BY NAME SELECT capture_id, start_s, end_s, gpus AS planned FROM ledger_outage WHERE node IS NULL
     UNION ALL BY NAME SELECT capture_id, open_s AS start_s, close_s AS end_s FROM ledger_window
-), change AS (
+),
+-- Each span as a step up at its start and a step down at its end, clipped to the window.
+change AS (
     SELECT span.*, unnest([greatest(start_s, open_s), least(end_s, close_s)]) AS at_s, unnest([1, -1]) AS sign
     FROM span
     JOIN ledger_window USING (capture_id)
     WHERE start_s < close_s AND coalesce(end_s > open_s AND end_s > start_s, true)
-), level AS (
+),
+-- How many GPUs were in each state from one change to the next.
+level AS (
     SELECT
         capture_id, lead(at_s) OVER so_far - at_s AS seconds,
         sum(sum(sign * coalesce(COLUMNS('^(held|whole|failed|failed_held|maintenance|wanted|planned)$'), 0)))
@@ -37,20 +46,26 @@ WITH pool AS (
     FROM change
     GROUP BY capture_id, at_s
     WINDOW so_far AS (PARTITION BY capture_id ORDER BY at_s)
-), sized AS (
+),
+-- The same with the pool's size, which is unknown if the site states fewer GPUs than were held at once.
+sized AS (
     SELECT
         *, max(held_now) OVER (PARTITION BY capture_id) AS peak,
         if(stated_gpus < peak, NULL, coalesce(stated_gpus, counted_gpus)) AS gpus
     FROM level
     JOIN ledger_terms USING (capture_id)
     LEFT JOIN pool USING (capture_id)
-), split AS (
+),
+-- The free GPUs divided into maintenance, reserve, stranded and the rest.
+split AS (
     SELECT
         *, greatest(gpus - held_now - failed_now + failed_held_now, 0) AS free,
         least(free, maintenance_now + planned_now) AS in_maintenance, free - in_maintenance AS idle,
         least(idle, reserve_gpus) AS reserve, least(idle - reserve, wanted_now) AS stranded
     FROM sized
-), summed AS (
+),
+-- The GPU-hours in each state.
+gpu_hours AS (
     SELECT
         capture_id, nodes, gpus, peak,
         hours(sum(seconds * gpus)) AS capacity_h, hours(sum(seconds * held_now)) AS held_h,
@@ -60,7 +75,9 @@ WITH pool AS (
         hours(sum(seconds * stranded)) AS stranded_h, hours(sum(seconds * (idle - reserve - stranded))) AS no_demand_h
     FROM split
     GROUP BY capture_id, nodes, gpus, peak
-), watched AS (
+),
+-- How many nodes have a kernel log that covers the whole window.
+logged_nodes AS (
     SELECT host.capture_id, count(DISTINCT node) AS watched_nodes
     FROM ledger_host AS host
     JOIN ledger_node USING (capture_id, node)
@@ -75,7 +92,7 @@ SELECT
     capture_id, nodes, gpus, peak, capacity_h AS capacity_gpu_hours,
     knows_held AND gpus IS NOT NULL AS knows_idle,
     knows_idle AND has_queue IS NOT NULL AS knows_queue,
-    -- Zero failed hours is known only if every node has a kernel log that could have shown a failure.
+    -- Zero failed hours is claimed only if every node's kernel log could have shown a failure.
     coalesce(failed_h > 0 OR nodes = watched_nodes AND undated IS NULL, false) AS knows_failed,
     if(knows_held, held_h, NULL) AS allocated_gpu_hours,
     if(knows_held, whole_h, NULL) AS device_hours,
@@ -86,9 +103,9 @@ SELECT
     if(knows_idle, reserve_h, NULL) AS reserve_gpu_hours,
     if(knows_queue, stranded_h, NULL) AS stranded_gpu_hours,
     if(knows_queue, no_demand_h, NULL) AS no_demand_gpu_hours
-FROM summed
+FROM gpu_hours
 JOIN ledger_window USING (capture_id)
-LEFT JOIN watched USING (capture_id)
+LEFT JOIN logged_nodes USING (capture_id)
 LEFT JOIN (SELECT DISTINCT capture_id, true AS has_queue FROM queued) USING (capture_id)
 LEFT JOIN (
     SELECT DISTINCT capture_id, true AS undated FROM ledger_outage WHERE state = 'failed' AND start_s IS NULL

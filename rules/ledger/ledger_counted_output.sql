@@ -3,7 +3,9 @@
 --     request is accepted only if its whole bucket lies within the objective. `covered` is false \
 --     where the samples span too little of the window to be divided by its hours"""
 -- thresholds.least_coverage = 0.95
-WITH gained AS (
+WITH
+-- How much each counter or bucket rose within the window.
+gained AS (
     SELECT
         capture_id, name, role, family, bound_s, latency_objective_s AS objective_s, count(*) FILTER (was_reset) AS resets,
         sum(rise * (least(end_s, close_s) - greatest(start_s, open_s)) / (end_s - start_s)) AS gain
@@ -11,7 +13,9 @@ WITH gained AS (
     JOIN ledger_window USING (capture_id)
     WHERE start_s < close_s AND end_s > open_s AND knows_counted
     GROUP BY ALL
-), family AS (
+),
+-- For each counter or histogram, the count within the objective, the most that may be, and the total.
+per_series AS (
     SELECT
         capture_id, name, role, max(resets) AS resets,
         max(bound_s) FILTER (bound_s <= objective_s) AS below_s, min(bound_s) FILTER (bound_s >= objective_s) AS above_s,
@@ -20,7 +24,9 @@ WITH gained AS (
         max(gain) FILTER (isinf(bound_s) OR role = 'failed') AS total
     FROM gained
     GROUP BY capture_id, name, role, family
-), summed AS (
+),
+-- The totals over all of them.
+summed AS (
     SELECT
         capture_id, string_agg(DISTINCT name, ', ' ORDER BY name) FILTER (role <> 'failed') AS basis, sum(resets) AS resets,
         min(below_s) AS below_s, max(above_s) AS above_s,
@@ -28,7 +34,7 @@ WITH gained AS (
         round(sum(at_most))::BIGINT AS at_most,
         round(sum(total) FILTER (role = 'bucket'))::BIGINT - accepted AS late,
         round(sum(total) FILTER (role = 'failed'))::BIGINT AS failed
-    FROM family
+    FROM per_series
     GROUP BY capture_id
 )
 SELECT

@@ -1,7 +1,9 @@
 -- title = """\
 --     The rise of the site's counters, and of the latency histogram's buckets, from each sample to \
 --     the next. `role` is accepted, failed or bucket. A completions CSV takes their place"""
-WITH matching AS (
+WITH
+-- The series that the site's terms name. The buckets of one histogram share a `family`.
+matching AS (
     SELECT
         capture_id, source_id, series_id, name, local_time, try_cast(labels['le'] AS DOUBLE) AS bound_s,
         CASE
@@ -16,8 +18,9 @@ WITH matching AS (
     JOIN ledger_terms USING (capture_id)
     WHERE role IS NOT NULL AND list_has_all(map_entries(labels), map_entries(wanted_labels))
         AND capture_id NOT IN (SELECT capture_id FROM ledger_sheet WHERE kind = 'completions')
-), sampled AS (
-    -- One series may come in several files, which may overlap.
+),
+-- Their samples, once for each time, since one series may come in several files that overlap.
+sampled AS (
     SELECT
         capture_id, name, role, dense AS family, bound_s,
         coalesce(
@@ -30,7 +33,9 @@ WITH matching AS (
     JOIN capture USING (capture_id)
     WHERE isfinite(value) AND value BETWEEN 0 AND 2 ** 53
     GROUP BY ALL
-), stepped AS (
+),
+-- The change from each sample to the next.
+stepped AS (
     SELECT *, lag(at_s) OVER series AS start_s, value - lag(value) OVER series AS change
     FROM sampled
     WHERE at_s IS NOT NULL

@@ -1,7 +1,9 @@
 -- title = """\
 --     The hosts whose GPUs a capture's records may mean: its own, and the others in the same input. \
 --     A GPU that the site expects and the host has lost still counts"""
-WITH host AS (
+WITH
+-- Each host's node name and GPU count.
+host AS (
     SELECT
         capture_id, input_id,
         node_key(coalesce(

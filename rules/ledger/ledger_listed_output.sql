@@ -1,15 +1,20 @@
 -- title = """\
---     The completions CSV's rows in the window, by status. An id counts once as accepted. The \
---     window leaves out its last instant, unless that is only the last record's"""
-WITH attempt AS NOT MATERIALIZED (
-    -- Exports that overlap repeat each other's rows. A row with no id counts as an output of its own.
+--     The completions CSVs' rows in the window, counted by status. An id counts once as accepted. A row at \
+--     the very end of the window is left out if --until set that end"""
+WITH
+-- Each row in the window. One with no id is an output of its own.
+attempt AS NOT MATERIALIZED (
     SELECT capture_id, coalesce(id, concat(chr(0), source_id, ':', line)) AS output, status, at_s, job
     FROM ledger_completion
     JOIN (SELECT capture_id, open_s, close_s, until_s FROM ledger_window) USING (capture_id)
     WHERE at_s >= open_s AND (at_s < close_s OR until_s IS NULL)
-), lost AS (
+),
+-- The attempts that were not accepted, once each, since exports that overlap repeat rows.
+lost AS (
     SELECT DISTINCT capture_id, output, status, at_s FROM attempt WHERE status <> 'accepted'
-), accepted AS (
+),
+-- Each accepted output, and how many times it was accepted.
+accepted AS (
     SELECT capture_id, output, count(*) AS times, min(hash(job)) <> max(hash(job)) AS in_several_jobs
     FROM attempt
     WHERE status = 'accepted'

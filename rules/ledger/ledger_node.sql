@@ -1,8 +1,9 @@
 -- title = """\
 --     The pool: each node that the allocations cover, and its physical GPUs by its inventory or its \
 --     scheduler. A node that was idle throughout is in it only if something names it"""
-WITH scheduled AS (
-    -- Sharing and MIG multiply what a node offers, so schedulable units are no count of its GPUs.
+WITH
+-- Each node's physical GPUs by its scheduler. Sharing and MIG multiply what a node offers, and can hide that.
+scheduled AS (
     SELECT capture_id, node_key(name) AS node, gpus, NULL AS replicas FROM slurm_node
     UNION ALL
     SELECT
@@ -15,11 +16,17 @@ WITH scheduled AS (
         END,
         nullif(replicas, 0)
     FROM k8s_node
-), claimed AS (
+),
+-- The nodes on which anything was held.
+claimed AS (
     SELECT DISTINCT capture_id, node, origins <> ['allocations CSV'] AS by_scheduler FROM ledger_claim
-), own AS (
+),
+-- The host under analysis.
+own AS (
     FROM ledger_host WHERE is_own
-), member AS (
+),
+-- The nodes in the pool.
+member AS (
     SELECT capture_id, node FROM claimed
     UNION
     SELECT capture_id, node FROM own WHERE capture_id NOT IN (SELECT capture_id FROM claimed)

@@ -1,6 +1,8 @@
 -- title = "What limits the ledgers' figures, each with its fix"
 -- thresholds.least_coverage = 0.8
-WITH state AS (
+WITH
+-- What is known of each capture's window, records and pool.
+state AS (
     SELECT
         *, capture_id IN (SELECT capture_id FROM ledger_sheet WHERE kind = 'completions') AS has_completions,
         capture_id IN (SELECT capture_id FROM ledger_sheet WHERE kind = 'allocations') AS has_allocations
@@ -12,9 +14,11 @@ WITH state AS (
     LEFT JOIN (
         SELECT capture_id, min(node) AS unsized, count(*) AS unsized_count FROM ledger_node WHERE gpus IS NULL GROUP BY ALL
     ) USING (capture_id)
-), of_state AS (
-    -- A text is NULL where its note does not apply.
+),
+-- The notes that follow from that, each as kind, is_problem and text. The text is NULL if it does not apply.
+state_note AS (
     SELECT capture_id, unnest([
+        -- The window, and how much of it the records cover.
         {'kind': 'no_window', 'is_problem': true, 'text': CASE WHEN open_s IS NULL
             AND capture_id NOT IN (SELECT capture_id FROM ledger_sheet WHERE NOT usable)
             THEN 'The records span no time in the window. Give --since and --until.' END},
@@ -43,6 +47,7 @@ WITH state AS (
         ('after_capture', true, CASE WHEN NOT has_allocations AND knows_held AND until_s > epoch(collected_at) + 60 THEN format(
             'The window ends after the capture at {} UTC, and the time since counts as unallocated. Move --until.',
             minute_text(epoch(collected_at))) END),
+        -- Records that are missing.
         ('no_allocations', false, CASE WHEN held_from_s IS NULL AND NOT has_allocations
             THEN 'Nothing says who held the GPUs. Add an allocations CSV, sacct''s output or dcgm-exporter''s series.' END),
         ('no_output', false, CASE WHEN NOT has_completions AND counter IS NULL AND latency_objective_s IS NULL
@@ -51,6 +56,7 @@ WITH state AS (
             'No series of {} has two dated samples{}.',
             coalesce(counter, latency_histogram, if(latency_objective_s > 0, 'vLLM''s or TGI''s request latency', NULL)),
             if(cardinality(wanted_labels) > 0, ' and the labels under [ledger]', '')) END),
+        -- How output was counted.
         ('none_accepted', true, CASE WHEN knows_done AND attempts IS NULL
             THEN 'No row in the window has the status "accepted", and no other status counts.' END),
         ('shared_ids', false, CASE WHEN shared_ids > 0 THEN format(
@@ -69,6 +75,7 @@ WITH state AS (
                 || coalesce(format('; up to {:,} may have met it.', at_most), '.') END),
         ('counter_reset', false, CASE WHEN resets > 0 THEN format(
             'Counter resets: {}. Output between a reset and the sample before it is missing.', resets) END),
+        -- The pool's size and its unused hours.
         ('pool_unknown', has_allocations OR asked, CASE WHEN stated_gpus IS NULL THEN format(
             'Capacity is unknown: nothing gives the number of GPUs on {}{}. Add each node''s nvidia-smi -L or the '
             || 'scheduler''s node list, or set gpus under [ledger] to the size of the pool.',
@@ -81,7 +88,9 @@ WITH state AS (
             THEN 'Stranded hours are unknown. They need sacct''s Submit times, a pod listing, or a queued column in the allocations.' END)
     ], recursive := true)
     FROM state
-), other AS (
+),
+-- The notes about particular files, workloads and devices.
+record_note AS (
     SELECT capture_id, 'ambiguous_date' AS kind, true AS is_problem, format('{} was not counted: {}.', path, problem) AS text
     FROM ledger_sheet
     UNION ALL
@@ -119,4 +128,4 @@ WITH state AS (
     FROM (FROM ledger_outage QUALIFY count(start_s) OVER (PARTITION BY capture_id, label) = 0)
     GROUP BY capture_id
 )
-FROM (FROM of_state UNION ALL FROM other) WHERE text IS NOT NULL AND capture_id IN (SELECT capture_id FROM ledger)
+FROM (FROM state_note UNION ALL FROM record_note) WHERE text IS NOT NULL AND capture_id IN (SELECT capture_id FROM ledger)

@@ -1,7 +1,9 @@
 -- title = """\
 --     Each allocations or completions CSV, and its order of day and month. Only the file's own \
 --     dates or the site file settle that; otherwise `problem` says why it cannot be used"""
-WITH shown AS (
+WITH
+-- From each file, a date that fits either order, one that is only day-first, and one only month-first.
+date_evidence AS (
     SELECT
         capture_id, source_id,
         min(example) FILTER (fits = 'either') AS either,
@@ -23,10 +25,10 @@ SELECT
         WHEN coalesce(by_day, by_month, date_order) IS NULL THEN either || ', an ambiguous date: the day or the month may be '
             || 'first. Write it as YYYY-MM-DD, or set date_order to "day-first" or "month-first" under [ledger] in the site file'
     END AS problem,
-    -- If one CSV of a kind has a problem, use none: the rest would give a figure that only looks complete.
+    -- One unusable file sets aside all of its kind, since a total of the rest would look complete.
     count(problem) OVER (PARTITION BY capture_id, kind) = 0 AS usable
 FROM source
 JOIN ledger_terms USING (capture_id)
 JOIN (SELECT capture_id, zone, utc_offset_s FROM capture) USING (capture_id)
-LEFT JOIN shown USING (capture_id, source_id)
+LEFT JOIN date_evidence USING (capture_id, source_id)
 WHERE kind IN ('allocations', 'completions')
