@@ -5,7 +5,7 @@
 --     reallocated, pending or uncorrectable (sectors), internal (the drive's own errors), crc (link \
 --     errors), heat or life_left; NULL for any other"""
 SELECT
-    attribute.*, component,
+    attribute.* EXCLUDE (raw_text), component,
     -- Vendors reuse numbers, so the name must fit too.
     CASE
         -- No drive has this many bad sectors, so the value holds something else.

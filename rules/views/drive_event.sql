@@ -25,7 +25,8 @@ complaint AS (
 )
 SELECT
     -- Drive letters change between boots.
-    complaint.* REPLACE (coalesce(if(latest AND kind LIKE 'disk%', drive_path.component, NULL), complaint.component) AS component),
+    complaint.* EXCLUDE (lines, subject, stated_count)
+        REPLACE (coalesce(if(latest AND kind LIKE 'disk%', drive_path.component, NULL), complaint.component) AS component),
     coalesce(removable, false) OR kind = 'disk_no_medium' OR regexp_matches(complaint.device, '^(loop|nbd)') AS is_noise
 FROM complaint
 LEFT JOIN drive_path ON (drive_path.capture_id, drive_path.device) = (complaint.capture_id, complaint.device)

@@ -35,7 +35,7 @@ newest AS (
     QUALIFY coalesce(power_on_hours >= max(power_on_hours) OVER (PARTITION BY capture_id, component) - 1, true)
 )
 SELECT
-    * EXCLUDE (earliest, first_pending),
+    * EXCLUDE (earliest, first_pending, power_on_hours),
     if(power_on_hours > earliest.hours, earliest, NULL) AS earlier,
     coalesce(bad_sectors - earlier['bad_sectors'], pending - first_pending, 0) AS grown,
     coalesce(reallocated, pending, uncorrectable) IS NOT NULL OR NULL AS counts_errors,

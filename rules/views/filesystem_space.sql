@@ -1,7 +1,7 @@
 -- title = "Each file system that can fill up, once however often it is mounted"
 -- columns_of = ["filesystem_usage"]
 SELECT DISTINCT ON (capture_id, resource, size, available)
-    *, 'filesystem/' || mount AS component
+    capture_id, source_id, line, 'filesystem/' || mount AS component, resource, available, used_pct
 FROM filesystem_usage
 -- Images are always full.
 WHERE size > 0 AND used_pct IS NOT NULL

@@ -1,4 +1,4 @@
--- title = "Every signal over time, in its unit. A long series is cut into equal slots of time, with a row for each"
+-- title = "Every signal over time, in its unit. A long series is cut into equal spans of time, with a row for each"
 -- thresholds.most_points = 720
 -- thresholds.fewest_points = 60
 -- thresholds.most_rows = 300000
@@ -6,11 +6,11 @@
 -- [columns]
 -- signal = "A name from the `signal` catalog"
 -- series = "A device, port, MIG slice, log, or a model and its request class; else empty"
--- at = "The time of the slot's last sample, UTC; NULL in a log with no times"
+-- at = "The time of the span's last sample, UTC; NULL in a log with no times"
 -- tick = "The same in epoch seconds; in a log with no times, seconds from its start"
--- value = "The slot's mean, or a counter's rate"
--- low = "A gauge's lowest value in the slot; else `value`"
--- high = "A gauge's highest value in the slot; else `value`"
+-- value = "The span's mean, or a counter's rate"
+-- low = "A gauge's lowest value in the span; else `value`"
+-- high = "A gauge's highest value in the span; else `value`"
 WITH
 -- Which signal each metric feeds, and how.
 metric_meaning AS (
