@@ -25,7 +25,7 @@ with atheris.instrument_imports(include=["gpu_inquest"]):
     from gpu_inquest.analyze.inputs.limits import Limits
     from gpu_inquest.analyze.inputs.streams import Stream
     from gpu_inquest.analyze.inputs.text import Chunk, TextReader
-    from gpu_inquest.analyze.load.recognition import recognising
+    from gpu_inquest.analyze.load.recognition import matching_parsers
     from gpu_inquest.analyze.parsers import Batch, Parser
     from gpu_inquest.analyze.parsers.document import Document
     from gpu_inquest.analyze.tables.schema import TABLES
@@ -66,7 +66,7 @@ def try_input(data: bytes) -> None:
         return
     chunk = pastes.unwrap(chunk).chunk
     pastes.has_prompts(chunk)
-    for parser in recognising(chunk):
+    for parser in matching_parsers(chunk):
         if parser.kind == "kernel_log" and len(data) % LOG_SHARE:
             continue
         start = time.process_time()

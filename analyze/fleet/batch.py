@@ -8,7 +8,7 @@ from ..base.errors import InquestError
 from ..case.stages import open_case
 from .folder import is_fleet_folder
 from .host_files import write_hosts
-from .job import Batch, Job, Problems, halves, recipe
+from .job import Batch, Job, Problems, halves, setup_digest
 
 
 class _TrackedGroups(list[list[Path]]):
@@ -54,7 +54,7 @@ def judge_remote_batch(batch: Batch, job: Job) -> Problems:
     """Judge a batch on a cluster's worker, after checking its storage, version and site files."""
     if not is_fleet_folder(job.folder.root):
         raise InquestError(f"a worker cannot see {job.folder.root}; it must be on shared storage")
-    if recipe(job.settings) != job.recipe:
+    if setup_digest(job.settings) != job.setup_digest:
         raise InquestError(
             "a worker has another version of gpu-inquest or DuckDB, or cannot see the same site "
             "file and rules"

@@ -25,13 +25,13 @@ CODE = [pack.PACK, Path(__file__).parents[1], Path(__file__).parents[2] / "repor
 class Job:
     folder: FleetFolder
     settings: Settings
-    recipe: str
+    setup_digest: str
 
     def stamp(self, one: Input) -> str:
-        return f"{self.recipe} {one.stamp}"
+        return f"{self.setup_digest} {one.stamp}"
 
 
-def recipe(settings: Settings) -> str:
+def setup_digest(settings: Settings) -> str:
     """A digest of the code, rules and options. A saved result is reused only if it is the same."""
     options = settings.zone, sorted(settings.limits), list(settings.profiles)
     digest = hashlib.sha256(ascii((options, version("duckdb"))).encode())

@@ -30,14 +30,14 @@ CHECK_EVERY_S = 0.05
 
 
 @dataclass(frozen=True)
-class Allowance:
+class WorkerBudget:
     """How many workers may run, and in how much memory."""
 
     workers: int
     memory: float  # In bytes, for all processes together.
 
     @classmethod
-    def of(cls, workers: int | None, memory: float | None) -> "Allowance":
+    def of(cls, workers: int | None, memory: float | None) -> "WorkerBudget":
         """Every core gets a worker if the memory allows. The default memory grows with them."""
         wanted = workers or _cores()
         if memory is None:
@@ -48,17 +48,17 @@ class Allowance:
         return cls(int(min(wanted, (memory - PARENT_MEMORY) / WORKER_MEMORY)), memory)
 
 
-def run_locally(inputs: Sequence[Input], job: Job, allowance: Allowance, task: Task) -> Outcomes:
-    memory = allowance.memory - PARENT_MEMORY
+def run_locally(inputs: Sequence[Input], job: Job, budget: WorkerBudget, task: Task) -> Outcomes:
+    memory = budget.memory - PARENT_MEMORY
     fatal: list[tuple[Input, int | None]] = []
-    work = list(batches(inputs, allowance.workers))
-    yield from _run(work, job, task, allowance.workers, memory / allowance.workers, fatal)
+    work = list(batches(inputs, budget.workers))
+    yield from _run(work, job, task, budget.workers, memory / budget.workers, fatal)
     # An input that killed its worker gets a fresh one, with all the memory.
     for one, _ in fatal:
         again: list[tuple[Input, int | None]] = []
         yield from _run([[one]], job, task, 1, memory, again)
         for _, status in again:
-            yield [one], {one.name: _cause_of_death(status, allowance.memory)}
+            yield [one], {one.name: _cause_of_death(status, budget.memory)}
 
 
 def _run(

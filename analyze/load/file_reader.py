@@ -24,7 +24,7 @@ from . import recognition
 from .quotations import Quotations
 from .section_reader import SectionReader
 from .source_list import SourceList
-from .source_reader import Reading, SourceReader
+from .source_reader import ParseTask, SourceReader
 
 # Small files at these paths are held back: the host_file catalog may know one only by the path of
 # a link that comes later in the archive.
@@ -121,10 +121,10 @@ class FileReader:
             role.expected or not recognition.holds_settings(source.path, first)
         )
         parsers = PARSERS if may_be_log else recognition.DOCUMENT_PARSERS
-        reading = Reading(source, parsers, role.command, of_one_host=layout.is_of_one_host)
+        task = ParseTask(source, parsers, role.command, of_one_host=layout.is_of_one_host)
         if role.host_path and (_is_host_file(role.host_path) or not role.parsed):
             if _is_host_file(role.host_path):
-                self._sections.read_host_file(reading, role.host_path, chunks)
+                self._sections.read_host_file(task, role.host_path, chunks)
         elif not role.parsed:
             self._sources.add(source._replace(detail="it holds no evidence of its own"))
         elif own_bundle.is_manifest(first):
@@ -132,9 +132,9 @@ class FileReader:
         elif bug_report.is_bug_report(first):
             self._sections.read_bug_report(source, chunks)
         elif not role.expected and pastes.has_prompts(first):
-            self._sections.read_commands(reading, chunks)
+            self._sections.read_commands(task, chunks)
         else:
-            self._reader.read(reading, chunks)
+            self._reader.read(task, chunks)
 
     def _read_linked_files(self) -> None:
         for path, (host_path, data) in self._held.items():
@@ -175,7 +175,7 @@ def _is_read(role: Role) -> bool:
 
 @lru_cache(maxsize=4)
 def _is_host_file(path: str | None) -> bool:
-    return bool(path and (host_files.is_known_path(path) or recognition.for_title(path)))
+    return bool(path and (host_files.is_known_path(path) or recognition.parsers_for_title(path)))
 
 
 def _folders_of(path: str) -> Iterator[str]:

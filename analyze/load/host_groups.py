@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from ..inputs import host_names
 from ..store.database import Record
-from .source_list import Entry, Naming, SourceList
+from .source_list import Entry, NameOrigin, SourceList
 
 ROTATION = re.compile(r"([.-]\d[\d-]*)?(\.(gz|xz|bz2|zst))?$")
 ROTATED_LOG = re.compile(r"(kern\.log|syslog|messages|daemon\.log|kernel\.log)$")
@@ -104,7 +104,11 @@ class _Sorter:
         for source_id in sure_names:
             entry = self._entries[source_id]
             stem = ROTATION.sub("", entry.source.path, count=1)
-            if entry.naming == Naming.LOG and not entry.source.section and ROTATED_LOG.search(stem):
+            if (
+                entry.name_origin == NameOrigin.LOG
+                and not entry.source.section
+                and ROTATED_LOG.search(stem)
+            ):
                 rotations[stem].append(self._host_of[source_id])
         for keys in rotations.values():
             self._same.join(keys)
@@ -118,18 +122,18 @@ class _Sorter:
         header = None if header is None or host_names.is_placeholder(header) else header
         if entry.of_cluster:
             return None
-        if entry.names and entry.naming == Naming.LINES:
+        if entry.names and entry.name_origin == NameOrigin.LINES:
             return entry.names, 1
         if entry.place and entry.place.is_label:
             return ((entry.place.host, header), 3) if header else ((entry.place.host,), 0)
         if entry.place:
             return (entry.place.host,), 4
         if header:
-            is_own_log = entry.naming == Naming.LOG and entry.source.kind == "kernel_log"
+            is_own_log = entry.name_origin == NameOrigin.LOG and entry.source.kind == "kernel_log"
             return (*(entry.names if is_own_log else ()), header), 3
         if entry.source.records and (node := self._node_of_pod(entry.source.path)):
             return (node,), 2
-        if entry.names and entry.naming == Naming.LOG and entry.source.records:
+        if entry.names and entry.name_origin == NameOrigin.LOG and entry.source.records:
             return entry.names, 2
         return None
 
@@ -145,14 +149,14 @@ class _Sorter:
 
     def _place_by_weak_names(self) -> None:
         """Trust an exporter's or a prompt's host name only if a similar source names another."""
-        alike: defaultdict[tuple[Naming, str], list[int]] = defaultdict(list)
+        alike: defaultdict[tuple[NameOrigin, str], list[int]] = defaultdict(list)
         for source_id, entry in enumerate(self._entries):
             named = entry.names and not host_names.is_placeholder(entry.names[-1])
             if named and source_id not in self._host_of and not entry.of_cluster:
-                if entry.naming == Naming.PROMPT and entry.source.kind:
-                    alike[entry.naming, entry.source.kind].append(source_id)
-                elif entry.naming == Naming.EXPORTER and entry.cards:
-                    alike[entry.naming, ""].append(source_id)
+                if entry.name_origin == NameOrigin.PROMPT and entry.source.kind:
+                    alike[entry.name_origin, entry.source.kind].append(source_id)
+                elif entry.name_origin == NameOrigin.EXPORTER and entry.cards:
+                    alike[entry.name_origin, ""].append(source_id)
         known = {self._same.find(key) for key in self._host_of.values()}
         for source_ids in alike.values():
             names = {self._keys[self._entries[n].names[-1]] for n in source_ids}

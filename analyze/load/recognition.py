@@ -21,12 +21,12 @@ MONITOR_SETTINGS = rb'(?m)^\s*(?:- alert: |"logPath": |kind: (?:ConfigMap|Promet
 FEW_PARSERS = 12  # Up to this many are cheaper one by one than building the automaton for all.
 
 
-def recognising(chunk: Chunk, among: Sequence[Parser] = PARSERS) -> set[Parser]:
+def matching_parsers(chunk: Chunk, among: Sequence[Parser] = PARSERS) -> set[Parser]:
     if len(among) <= FEW_PARSERS or not chunk.data:
-        return {parser for parser in among if chunk.data and parser.knows(chunk)}
+        return {parser for parser in among if chunk.data and parser.matches(chunk)}
     matched = _signatures().Match(chunk.data)
     if matched is None:  # Even the empty pattern failed, so the set ran out of memory.
-        return {parser for parser in PARSERS if parser.knows(chunk)}
+        return {parser for parser in PARSERS if parser.matches(chunk)}
     return {PARSERS[index - 1] for index in matched if index}
 
 
@@ -35,7 +35,7 @@ def _signatures() -> Any:
     return linear_set(["", *(f"(?m){parser.signature}" for parser in PARSERS)])
 
 
-def for_title(title: str) -> list[Parser]:
+def parsers_for_title(title: str) -> list[Parser]:
     """The parsers of a bug report's section, or of the host file at this path."""
     if not _any_title().search(title):
         return []

@@ -12,8 +12,8 @@ from ..parsers import PARSERS
 from ..parsers.host import host_files
 from ..tables.sources import Source
 from . import recognition
-from .source_list import Naming, SourceList
-from .source_reader import Reading, SourceReader
+from .source_list import NameOrigin, SourceList
+from .source_reader import ParseTask, SourceReader
 
 CAT = re.compile(r"cat (/\S+)")
 
@@ -23,17 +23,17 @@ class SectionReader:
         self._sources = sources
         self._reader = reader
 
-    def read_host_file(self, reading: Reading, host_path: str, chunks: Iterator[Chunk]) -> None:
+    def read_host_file(self, task: ParseTask, host_path: str, chunks: Iterator[Chunk]) -> None:
         if host_files.is_known_path(host_path):
             first = next(chunks)  # These files are small, so one chunk is all.
-            if not commands.as_failure(reading.source, first.data, None):
-                self._reader.parse(reading, host_files.one_file(host_path), [first])
-                if not recognition.for_title(host_path):
+            if not commands.as_failure(task.source, first.data, None):
+                self._reader.parse(task, host_files.one_file(host_path), [first])
+                if not recognition.parsers_for_title(host_path):
                     return
             chunks = itertools.chain([first], chunks)
-        self._reader.read(replace(reading, parsers=recognition.for_title(host_path)), chunks)
+        self._reader.read(replace(task, parsers=recognition.parsers_for_title(host_path)), chunks)
 
-    def read_commands(self, whole: Reading, chunks: Iterable[Chunk]) -> None:
+    def read_commands(self, whole: ParseTask, chunks: Iterable[Chunk]) -> None:
         start = self._sources.next_id
         for prompt, part in sections.split(chunks, pastes.find_prompts, pastes.Prompt()):
             body = sections.unless_blank(part)
@@ -47,17 +47,19 @@ class SectionReader:
             if prompt.asks_for_help:
                 self._sources.add(source._replace(detail="it is documentation"))
                 continue
-            reading = Reading(source, PARSERS, command, prompt.line, whole.of_one_host)
+            task = ParseTask(source, PARSERS, command, prompt.line, whole.of_one_host)
             shown = CAT.fullmatch(" ".join(commands.words(command or "")))
             first = self._sources.next_id
             if shown and host_files.is_known_path(shown[1]):
-                self.read_host_file(replace(reading, prompt=b""), shown[1], body)
+                self.read_host_file(replace(task, prompt=b""), shown[1], body)
             else:
-                self._reader.read(reading, body)
+                self._reader.read(task, body)
             for entry in self._sources.entries[first:]:
-                if prompt.host and entry.naming != Naming.LINES and not entry.names:
+                if prompt.host and entry.name_origin != NameOrigin.LINES and not entry.names:
                     entry.names = (prompt.host,)
-                    entry.naming = Naming.LINES if prompt.names_output else Naming.PROMPT
+                    entry.name_origin = (
+                        NameOrigin.LINES if prompt.names_output else NameOrigin.PROMPT
+                    )
         if not any(entry.source.kind for entry in self._sources.entries[start:]):
             self._sources.add(whole.source._replace(detail="no command's output in it was read"))
 
@@ -88,14 +90,14 @@ class SectionReader:
         self, source: Source, section: bug_report.Section, body: Iterator[Chunk] | None
     ) -> None:
         # Choose parsers by title, not content, since installer and X logs quote old kernel lines.
-        parsers = PARSERS if section.is_outside else recognition.for_title(section.title)
+        parsers = PARSERS if section.is_outside else recognition.parsers_for_title(section.title)
         source = source._replace(boots_ago=section.boots_ago)
-        reading = Reading(source, parsers, section.title, of_one_host=True)
+        task = ParseTask(source, parsers, section.title, of_one_host=True)
         kind = commands.source_kind(section.skipped_tool or "")
         if kind != commands.OTHER_KIND:
             detail = f"the bug report says: {section.title}"
             self._sources.add(source._replace(kind=kind, status="failed_capture", detail=detail))
         elif body and section.host_path and host_files.is_known_path(section.host_path):
-            self.read_host_file(reading, section.host_path, body)
+            self.read_host_file(task, section.host_path, body)
         elif body:
-            self._reader.read(reading, body)
+            self._reader.read(task, body)

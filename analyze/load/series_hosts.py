@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from ..base.values import name
 from ..inputs import host_names
-from ..parsers.metrics.prometheus_series import Seen, describe
+from ..parsers.metrics.prometheus_series import CitedSeries, describe
 from ..tables.gpus import GpuSighting
 from ..tables.metrics import MetricSeries
 from ..tables.schema import Row
@@ -34,7 +34,7 @@ class HostSeries:
 
     def rows(self) -> Iterator[Row]:
         """Identify the GPUs again, since addresses and indexes name one only within one host."""
-        rows = describe([Seen(series._replace(gpu=None), "") for series in self.series])
+        rows = describe([CitedSeries(series._replace(gpu=None), "") for series in self.series])
         return (row for row in rows if isinstance(row, GpuSighting | MetricSeries))
 
 

@@ -12,7 +12,7 @@ from ..inputs.text import Chunk
 from ..tables.sources import HostReading, Source
 
 
-class Naming(Enum):
+class NameOrigin(Enum):
     """What gave a source the name of its host."""
 
     LINES = auto()  # A file of several hosts was split by its lines or series.
@@ -27,7 +27,7 @@ class Entry:
 
     source: Source
     names: tuple[str, ...] = ()  # One host's names, the best last.
-    naming: Naming = Naming.LOG
+    name_origin: NameOrigin = NameOrigin.LOG
     place: Place | None = None
     cards: dict[str, str] = field(default_factory=dict)  # Each GPU's address or index, by UUID.
     of_cluster: bool = False

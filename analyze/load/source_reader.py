@@ -22,8 +22,8 @@ from ..tables.metrics import MetricSample, MetricSeries
 from ..tables.schema import Row
 from ..tables.sources import ParseIssue, Source, SourceLine
 from . import series_hosts
-from .recognition import recognising
-from .source_list import Entry, Naming, SourceList
+from .recognition import matching_parsers
+from .source_list import Entry, NameOrigin, SourceList
 
 MAX_ISSUES = 20
 UNKNOWN_FORMAT = "it is in no format that this version reads"
@@ -31,7 +31,7 @@ CLUSTER_KINDS = ("kubernetes", "slurm")
 
 
 @dataclass(frozen=True)
-class Reading:
+class ParseTask:
     """How one source is to be read."""
 
     source: Source
@@ -60,100 +60,103 @@ class SourceReader:
         self._site_parsers = site_parsers
         self._series_count = 0
 
-    def read(self, reading: Reading, chunks: Iterator[Chunk]) -> list[Entry]:
+    def read(self, task: ParseTask, chunks: Iterator[Chunk]) -> list[Entry]:
         """Parse the text, and return the entries that it added to the source list: at least one."""
         start = self._sources.next_id
         first = next(chunks, Chunk(1, b""))
         chunks = itertools.chain([first], chunks)
-        if not reading.parsers:
-            self._sources.add(reading.source._replace(detail=UNKNOWN_FORMAT))
-        elif line_owners.has_shell_prefixes(first, reading.command, recognising):
-            self._read_hosts(reading, chunks, line_owners.ShellPrefixes())
+        if not task.parsers:
+            self._sources.add(task.source._replace(detail=UNKNOWN_FORMAT))
+        elif line_owners.has_shell_prefixes(first, task.command, matching_parsers):
+            self._read_hosts(task, chunks, line_owners.ShellPrefixes())
         else:
-            self._read_hosts(reading, chunks, line_owners.SyslogHosts(reading.of_one_host))
+            self._read_hosts(task, chunks, line_owners.SyslogHosts(task.of_one_host))
         return self._sources.entries[start:]
 
     def _read_hosts(
-        self, reading: Reading, chunks: Iterator[Chunk], owners: line_owners.Owners
+        self, task: ParseTask, chunks: Iterator[Chunk], owners: line_owners.Owners
     ) -> None:
         for part in HostParts(chunks, owners):
             start = self._sources.next_id
-            self._read_part(replace(reading, numbers=part.numbers), part.chunks)
+            self._read_part(replace(task, numbers=part.numbers), part.chunks)
             for _ in part.chunks:  # Other hosts' lines may follow.
                 pass
             names = owners.names(part.owner)
             for entry in self._sources.entries[start:]:
                 if names and (part.numbers or not entry.names):
-                    entry.names, entry.naming = names, Naming.LINES if part.numbers else Naming.LOG
+                    entry.names, entry.name_origin = (
+                        names,
+                        NameOrigin.LINES if part.numbers else NameOrigin.LOG,
+                    )
 
-    def _read_part(self, reading: Reading, chunks: Iterator[Chunk]) -> None:
+    def _read_part(self, task: ParseTask, chunks: Iterator[Chunk]) -> None:
         """Give the text to every parser that knows it, since a paste may hold several formats."""
         held: list[Chunk] = []
-        known = {p for p in recognising(Chunk(0, reading.prompt)) if p.read_document}
+        known = {p for p in matching_parsers(Chunk(0, task.prompt)) if p.read_document}
         size = 0
         for chunk in chunks:
             size += len(chunk.data)
             held.append(chunk)
-            known |= recognising(chunk, reading.parsers)
-            parsers = [parser for parser in reading.parsers if parser in known]
+            known |= matching_parsers(chunk, task.parsers)
+            parsers = [parser for parser in task.parsers if parser in known]
             streaming = [parser for parser in parsers if parser.read_stream]
             too_large = size > self._limits.document
             if streaming and (too_large or (len(held) > 2 and len(parsers) == 1)):
                 by_line = [p for p in parsers if p.read_document and p.kind == training_log.KIND]
                 by_line += self._site_parsers_of(held)
-                self._read_stream(reading, streaming[0], by_line, _draining(held, chunks))
+                self._read_stream(task, streaming[0], by_line, _draining(held, chunks))
                 return
             if too_large:
                 held.clear()
         if size > self._limits.document:
-            self._sources.add(reading.source._replace(detail=self._limits.excess("document")))
+            self._sources.add(task.source._replace(detail=self._limits.excess("document")))
             return
-        parsers = [parser for parser in reading.parsers if parser in known and held]
+        parsers = [parser for parser in task.parsers if parser in known and held]
         parsers += self._site_parsers_of(held)
-        read = [self.parse(reading, parser, held) for parser in parsers]
+        read = [self.parse(task, parser, held) for parser in parsers]
         if not any(read):
-            self._add_unread(reading, held[0] if held else Chunk(1, b""))
+            self._add_unread(task, held[0] if held else Chunk(1, b""))
 
     def _site_parsers_of(self, chunks: list[Chunk]) -> list[Parser]:
         return [p for p in self._site_parsers if any(c.matches(p.signature) for c in chunks)]
 
     def _read_stream(
-        self, reading: Reading, parser: Parser, by_line: list[Parser], chunks: Iterator[Chunk]
+        self, task: ParseTask, parser: Parser, by_line: list[Parser], chunks: Iterator[Chunk]
     ) -> None:
         """Stream a log, then give a copy to the `by_line` parsers, such as that of job steps."""
         if not by_line:
-            self.parse(reading, parser, chunks)
+            self.parse(task, parser, chunks)
             return
         with tempfile.TemporaryFile() as file:
             copy = ChunkCopy(file)
-            self.parse(reading, parser, map(copy.add, chunks))
+            self.parse(task, parser, map(copy.add, chunks))
             for other in by_line:
-                self.parse(replace(reading, in_pieces=True), other, copy)
+                self.parse(replace(task, in_pieces=True), other, copy)
 
-    def _add_unread(self, reading: Reading, start: Chunk) -> None:
-        failure = commands.as_failure(reading.source, start.data, reading.command)
+    def _add_unread(self, task: ParseTask, start: Chunk) -> None:
+        failure = commands.as_failure(task.source, start.data, task.command)
         if failure:
             blank_lines = start.data.count(b"\n", 0, -len(start.data.lstrip()))
-            line = reading.numbers.of(start.first_line + blank_lines)
+            line = task.numbers.of(start.first_line + blank_lines)
             message = failure.detail or ""
             rows = [ParseIssue(line, message, failed_capture=True), SourceLine(line, message)]
             self._database.add((self._input_id, self._sources.next_id), rows)
         detail = UNKNOWN_FORMAT if start.data.strip() else "it is empty"
-        self._sources.add(failure or reading.source._replace(detail=detail))
+        self._sources.add(failure or task.source._replace(detail=detail))
 
-    def parse(self, reading: Reading, parser: Parser, chunks: Iterable[Chunk]) -> bool:
+    def parse(self, task: ParseTask, parser: Parser, chunks: Iterable[Chunk]) -> bool:
         """Queue the parser's rows, and return whether it found anything."""
         keys = (self._input_id, self._sources.next_id)
         issues: list[ParseIssue] = []
         series: list[MetricSeries] = []
         sightings: list[GpuSighting] = []
         records, kind = 0, parser.kind
-        for item in _guarded(_items(parser, chunks, reading)):
-            if reading.numbers:
-                item = _renumbered(item, reading.numbers)
+        for item in _guarded(_items(parser, chunks, task)):
+            if task.numbers:
+                item = _renumbered(item, task.numbers)
             if isinstance(item, Batch):
                 if item.row_type is MetricSample:
-                    self._check_series(pc.max(item.rows["series_id"]).as_py() or 0, reading)
+                    self._check_series(pc.max(item.rows["series_id"]).as_py() or 0, task)
                 self._database.add_batch(keys, item.row_type, item.rows)
                 records += item.records
                 if item.records and self._database.is_full:
@@ -166,7 +169,7 @@ class SourceReader:
                 sightings.append(item)
             elif isinstance(item, MetricSeries):
                 series.append(item)
-                self._check_series(len(series), reading)
+                self._check_series(len(series), task)
             else:
                 self._database.add(keys, [item])
                 records += bool(parser.read_document) and not isinstance(item, SourceLine)
@@ -175,7 +178,7 @@ class SourceReader:
         if not records and not issues:
             return False
         self._database.add(keys, issues[:MAX_ISSUES])
-        source = _with_issues(reading.source._replace(kind=kind, records=records), issues)
+        source = _with_issues(task.source._replace(kind=kind, records=records), issues)
         self._add_with_series(source, series, sightings)
         return True
 
@@ -187,7 +190,7 @@ class SourceReader:
         shares = series_hosts.by_host(series)
         if len(shares) == 1:
             entry = self._add(source, [*sightings, *series])
-            entry.names, entry.naming = shares[0].best_last, Naming.EXPORTER
+            entry.names, entry.name_origin = shares[0].best_last, NameOrigin.EXPORTER
             entry.of_cluster = (source.kind or "").startswith(CLUSTER_KINDS) or (
                 not entry.names and any(one.name.startswith("kube_") for one in series)
             )
@@ -197,7 +200,7 @@ class SourceReader:
             moves = ((source_id, one.series_id, self._sources.next_id) for one in share.series)
             self.moved_series += moves if source_id != self._sources.next_id else ()
             entry = self._add(source._replace(records=len(share.series)), list(share.rows()))
-            entry.names, entry.naming = share.best_last, Naming.LINES
+            entry.names, entry.name_origin = share.best_last, NameOrigin.LINES
             entry.of_cluster = not share.names and not entry.cards
 
     def _add(self, source: Source, rows: list[Row]) -> Entry:
@@ -208,8 +211,8 @@ class SourceReader:
         entry.cards = {s.uuid: s.address or f"gpu{s.gpu_index}" for s in sightings if s.uuid}
         return entry
 
-    def _check_series(self, count: int, reading: Reading) -> None:
-        self._limits.check("series", self._series_count + count, reading.source.path)
+    def _check_series(self, count: int, task: ParseTask) -> None:
+        self._limits.check("series", self._series_count + count, task.source.path)
 
 
 def _distinct(sightings: Iterable[GpuSighting]) -> list[GpuSighting]:
@@ -230,16 +233,16 @@ def _with_issues(source: Source, issues: list[ParseIssue]) -> Source:
     )
 
 
-def _items(parser: Parser, chunks: Iterable[Chunk], reading: Reading) -> Iterator[Batch | Row]:
+def _items(parser: Parser, chunks: Iterable[Chunk], task: ParseTask) -> Iterator[Batch | Row]:
     if parser.read_stream:
         # Leave out the prompt, or `dmesg | grep "Xid 79"` would itself be read as an error.
         yield from parser.read_stream(chunks)
     elif parser.read_document:
-        if not reading.in_pieces:
+        if not task.in_pieces:
             parts = list(chunks)
             chunks = [Chunk(parts[0].first_line, b"".join(part.data for part in parts))]
         for text in chunks:
-            document = Document(text, reading.source.section or reading.source.path, reading.prompt)
+            document = Document(text, task.source.section or task.source.path, task.prompt)
             cited: set[int] = set()
             for row in _guarded(parser.read_document(document)):
                 lines = getattr(row, "lines", None)

@@ -40,7 +40,7 @@ class Parser:
     read_stream: StreamReader | None = None
     quick_signature: str | None = None  # A cheap part of a long signature, tried first.
 
-    def knows(self, chunk: Chunk) -> bool:
+    def matches(self, chunk: Chunk) -> bool:
         return any(map(chunk.matches, filter(None, (self.quick_signature, self.signature))))
 
 

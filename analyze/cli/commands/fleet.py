@@ -22,8 +22,8 @@ from ...fleet.cluster import connect, run_on_cluster
 from ...fleet.database import open_fleet
 from ...fleet.discovery import Input, discover
 from ...fleet.folder import REPORTS, SHARED_SCRIPT, FleetFolder
-from ...fleet.job import Job, Problems, recipe
-from ...fleet.local_workers import Allowance, run_locally
+from ...fleet.job import Job, Problems, setup_digest
+from ...fleet.local_workers import WorkerBudget, run_locally
 from ...fleet.receipts import extracts, up_to_date
 from ...inputs.limits import Limits
 from ...site.policy import read_policy
@@ -89,7 +89,7 @@ def judge_fleet(
             parse_zone(empty, settings.zone)
     if scheduler is not None and (workers or memory):
         raise InquestError("--workers and --memory are for this machine; set them in Dask")
-    allowance = Allowance.of(workers, _bytes(memory))
+    budget = WorkerBudget.of(workers, _bytes(memory))
     if output == STANDARD_OUTPUT:
         raise InquestError("only --json can write to standard output")
 
@@ -105,12 +105,12 @@ def judge_fleet(
     if json != STANDARD_OUTPUT:
         check_outputs([json, *(output / n for n in (INDEX, PARTS))], [*roots, *own_files])
     settings = replace(settings, site=site, rules=rules, ignored=own_files)
-    job = Job(folder, settings, recipe(settings))
+    job = Job(folder, settings, setup_digest(settings))
 
     done = up_to_date(inputs, job)
     unread = {one.name: one.problem for one in inputs if one.problem}
     waiting = [one for one in inputs if one.id not in done and not one.problem]
-    unread |= _judge(waiting, len(done), job, allowance, scheduler)
+    unread |= _judge(waiting, len(done), job, budget, scheduler)
     judged = [one for one in inputs if one.name not in unread]
     if not judged:
         name = min(unread)
@@ -145,14 +145,14 @@ def _bytes(text: str | None) -> float | None:
 
 
 def _judge(
-    inputs: Sequence[Input], done: int, job: Job, allowance: Allowance, scheduler: str | None
+    inputs: Sequence[Input], done: int, job: Job, budget: WorkerBudget, scheduler: str | None
 ) -> Problems:
     problems: Problems = {}
     if not inputs:
         return problems
     with contextlib.ExitStack() as stack:
         if scheduler is None:
-            outcomes = run_locally(inputs, job, allowance, judge_batch)
+            outcomes = run_locally(inputs, job, budget, judge_batch)
         else:
             client = stack.enter_context(connect(scheduler))
             outcomes = run_on_cluster(inputs, job, client, judge_remote_batch)

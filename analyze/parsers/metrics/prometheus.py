@@ -17,7 +17,7 @@ from .prometheus_series import (
     GPU_METRICS,
     KIND,
     NUMBER,
-    Seen,
+    CitedSeries,
     describe,
     in_seconds,
     last_samples,
@@ -91,7 +91,7 @@ def samples(chunks: Iterable[Chunk]) -> Iterator[Batch | Row]:
         selectors.to_pylist(), *columns, strict=True
     ):
         series = MetricSeries(line, series_id, *split_selector(selector), None, value, stamp)
-        found.append(Seen(series, text, None, landmarks.by_series.get(series_id, {})))
+        found.append(CitedSeries(series, text, None, landmarks.by_series.get(series_id, {})))
     yield from describe(found)
 
 

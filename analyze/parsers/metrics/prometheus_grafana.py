@@ -20,7 +20,7 @@ from .prometheus_landmarks import Landmarks, Quote
 from .prometheus_series import (
     GPU_METRICS,
     KIND,
-    Seen,
+    CitedSeries,
     describe,
     in_seconds,
     last_samples,
@@ -70,7 +70,7 @@ Cell = tuple[int, int, float, str]  # Line, series, stamp and text.
 @stream_parser(KIND, SIGNATURE)
 def panel(chunks: Iterable[Chunk]) -> Iterator[Batch | Row]:
     sheet = _Sheet()
-    latest: dict[int, Seen] = {}
+    latest: dict[int, CitedSeries] = {}
     landmarks = Landmarks()
     for chunk in chunks:
         lines = chunk.data.decode("utf-8", "replace").split("\n")
@@ -86,13 +86,13 @@ def panel(chunks: Iterable[Chunk]) -> Iterator[Batch | Row]:
                 metric, labels = split_selector(sheet.titles[series_id])
                 series = MetricSeries(line, series_id, metric, labels, None, last["value"], stamp)
                 series = series._replace(unit=last["unit"] or None, local_time=sheet.local_time)
-                latest[series_id] = Seen(series, lines[line - chunk.first_line])
+                latest[series_id] = CitedSeries(series, lines[line - chunk.first_line])
     if sheet.unread:
         yield ParseIssue(
             sheet.unread[0], f"rows or cells that hold no reading: {len(sheet.unread)}"
         )
     marks = landmarks.by_series
-    yield from describe([seen._replace(landmarks=marks.get(n, {})) for n, seen in latest.items()])
+    yield from describe([cited._replace(landmarks=marks.get(n, {})) for n, cited in latest.items()])
 
 
 def _quote(lines: list[str], first_line: int, row: dict[str, float]) -> Quote:

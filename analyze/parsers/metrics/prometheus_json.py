@@ -22,7 +22,7 @@ from ...tables.sources import ParseIssue
 from .. import Batch, parser, stream_parser
 from ..document import Document
 from .prometheus_landmarks import Landmarks, Quote
-from .prometheus_series import GPU_METRICS, KIND, NUMBER, Seen, describe, in_seconds
+from .prometheus_series import GPU_METRICS, KIND, NUMBER, CitedSeries, describe, in_seconds
 
 SIGNATURE = r'"metric"\s*:\s*\{(?:[^"{}]|"(?:[^"\\]|\\.)*")*\}\s*,\s*"values?"\s*:\s*\['
 NO_ANSWER = (
@@ -83,7 +83,7 @@ def answers(chunks: Iterable[Chunk]) -> Iterator[Batch | Row]:
             FIRST_CITATION + series_id, series_id, metric, labels, None, value, stamp
         )
         text = _shown(metric, labels, f"{value:g}")
-        found.append(Seen(series, text, pointer, landmarks.by_series.get(series_id, {})))
+        found.append(CitedSeries(series, text, pointer, landmarks.by_series.get(series_id, {})))
     yield from describe(found)
 
 

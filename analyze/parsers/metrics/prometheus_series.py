@@ -26,7 +26,7 @@ HOST_LABELS = ("Hostname", "hostname")
 LARGEST_SECONDS = 1e11
 
 
-class Seen(NamedTuple):
+class CitedSeries(NamedTuple):
     """A series, and the text to cite for it."""
 
     series: MetricSeries
@@ -67,9 +67,9 @@ def last_samples(samples: pa.Table) -> pa.Table:
     return samples.take(pc.subtract(len(samples) - 1, from_end))
 
 
-def describe(found: Sequence[Seen]) -> Iterator[Row]:
+def describe(found: Sequence[CitedSeries]) -> Iterator[Row]:
     """The series, with the GPUs, nodes and pods that they describe."""
-    gpu_series = [seen.series for seen in found if _measures_gpu(seen.series)]
+    gpu_series = [one.series for one in found if _measures_gpu(one.series)]
     hosts = {series.labels.get(label) for series in gpu_series for label in HOST_LABELS} - {None}
     cited: set[int] = set()
     for series, text, pointer, landmarks in found:
@@ -84,7 +84,7 @@ def describe(found: Sequence[Seen]) -> Iterator[Row]:
             if line not in cited:
                 cited.add(line)
                 yield SourceLine(line, quoted[:QUOTED_CHARACTERS], pointer)
-    yield from cluster_state([seen.series for seen in found])
+    yield from cluster_state([one.series for one in found])
 
 
 def _measures_gpu(series: MetricSeries) -> bool:

@@ -13,7 +13,7 @@ import pytest
 from gpu_inquest.analyze.fleet.discovery import Input
 from gpu_inquest.analyze.fleet.folder import STATE
 from gpu_inquest.analyze.fleet.job import MOST_BYTES, MOST_INPUTS, batches
-from gpu_inquest.analyze.fleet.local_workers import Allowance, run_locally
+from gpu_inquest.analyze.fleet.local_workers import WorkerBudget, run_locally
 from tests.support import FALL, run
 from tests.support.batches import write_input
 
@@ -91,7 +91,7 @@ def test_an_input_that_ends_its_worker_costs_only_itself():
     names = ["a", "crashes", "b", "c", "large", "enormous"]
     sizes = {"large": MOST_BYTES, "enormous": MOST_BYTES}
     inputs = [Input(name, Path(name), sizes.get(name, 0)) for name in names]
-    outcomes = list(run_locally(inputs, None, Allowance(2, 900e6), troubled_task))
+    outcomes = list(run_locally(inputs, None, WorkerBudget(2, 900e6), troubled_task))
     assert sorted(one.name for batch, _ in outcomes for one in batch) == sorted(names)
     assert {name: why for _, problems in outcomes for name, why in problems.items()} == {
         "crashes": "its worker died twice (exit status 9)",
@@ -107,8 +107,8 @@ def test_batches_are_even_and_an_enormous_input_comes_last_and_alone():
 
 
 def test_the_memory_budget_bounds_the_workers():
-    assert Allowance.of(4, None) == Allowance(4, 1.5e9)
-    assert Allowance.of(64, 1.5e9).workers == 4
+    assert WorkerBudget.of(4, None) == WorkerBudget(4, 1.5e9)
+    assert WorkerBudget.of(64, 1.5e9).workers == 4
 
 
 def test_an_interrupted_run_resumes(inputs, undisturbed, tmp_path):

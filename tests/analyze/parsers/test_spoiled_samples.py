@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from gpu_inquest.analyze.case.stages import open_case
 from gpu_inquest.analyze.inputs import pastes
 from gpu_inquest.analyze.inputs.text import Chunk
-from gpu_inquest.analyze.load.recognition import recognising
+from gpu_inquest.analyze.load.recognition import matching_parsers
 from gpu_inquest.analyze.parsers import PARSERS, Parser
 from gpu_inquest.analyze.parsers.document import LONGEST_LINE, Document
 from gpu_inquest.reports.case_reader import CaseReader
@@ -139,7 +139,7 @@ def name_of(parser):
 
 @pytest.mark.parametrize("parser", PARSERS, ids=name_of)
 def test_no_parser_is_slow_on_long_lines(parser):
-    own = [data for data in SAMPLE_BYTES.values() if parser in recognising(Chunk(1, data))][:2]
+    own = [data for data in SAMPLE_BYTES.values() if parser in matching_parsers(Chunk(1, data))][:2]
     for filler in FILLERS:
         start = own[0].decode().splitlines() if own else []
         trials = [[*start, *long_lines(filler)], *(stretched(data, filler) for data in own)]
@@ -156,7 +156,7 @@ def test_timing_a_parser_does_not_hide_its_crash():
 def test_no_parser_crashes_on_a_spoiled_sample(name):
     """The loader turns a crash into a damaged source, so tests through it cannot see one."""
     data, chance = SAMPLE_BYTES[name], random.Random(name)
-    parsers = recognising(Chunk(1, data))
+    parsers = matching_parsers(Chunk(1, data))
     assert parsers
     for spoil in SPOILERS * 3:
         spoiled = spoil(data, chance).translate(None, b"\r\0")  # As the text reader does.
