@@ -1,4 +1,4 @@
-"""A site's own rules. Nothing in one is trusted: not its header, its SQL or its rows."""
+"""Read and run a site's own rules, and check each one's header and rows."""
 
 import dataclasses
 import re
@@ -32,7 +32,7 @@ from .models import (
     validated,
 )
 from .sandbox import run_sandboxed
-from .site_file import SITE_RULES
+from .site_file import SITE_RULE_PREFIX
 
 DEFAULT_HEADER = {
     "severity": "warning",
@@ -73,8 +73,8 @@ class SiteHit(NamedTuple):
     priority: Annotated[int, "The lowest gives the summary"]
     confidence: Annotated[str | None, "Overrides the header's"]
     state: Annotated[str | None, "Overrides what its events imply"]
-    first_at: Annotated[datetime | None, "Likewise"]
-    last_at: Annotated[datetime | None, "Likewise"]
+    first_at: Annotated[datetime | None, "Overrides the time of its first event"]
+    last_at: Annotated[datetime | None, "Overrides the time of its last event"]
 
 
 def read_rules(folder: Path) -> tuple[list[pack.Rule], list[BrokenRule]]:
@@ -89,7 +89,7 @@ def read_rules(folder: Path) -> tuple[list[pack.Rule], list[BrokenRule]]:
         raise InquestError(f"{folder}: it holds no rules, which are .sql files")
     rules, broken = [], []
     for path in paths:
-        rule_id = SITE_RULES + path.relative_to(folder).with_suffix("").as_posix()
+        rule_id = SITE_RULE_PREFIX + path.relative_to(folder).with_suffix("").as_posix()
         try:
             rules.append(_read_rule(rule_id, path))
         except InquestError as error:
@@ -127,12 +127,15 @@ def _read_rule(rule_id: str, path: Path) -> pack.Rule:
         if (value := getattr(rule, key)) not in valid:
             raise Mistake(key, f"{value!r} is not valid; {nearest(value, valid)}")
     if not rule.needs:
-        raise Mistake("needs", "name the evidence, or its absence would pass for health")
+        raise Mistake(
+            "needs",
+            "list the evidence that the rule reads, or a host without it would look healthy",
+        )
     kinds = {*pack.catalog("evidence")["need"].to_pylist(), *(parser.kind for parser in PARSERS)}
     kinds -= {view.id for view in pack.queries("views")}
     for need in rule.needs:
         if "." not in need and need not in kinds:
-            raise Mistake("needs", f"{need!r} is no kind of source; {nearest(need, kinds)}")
+            raise Mistake("needs", f"{need!r} is not a kind of source; {nearest(need, kinds)}")
     if unused := sorted(rule.thresholds.keys() - set(re.findall(r"\$(\w+)", sql))):
         raise Mistake("thresholds", f"the query never reads ${unused[0]}")
     for command in rule.commands:
@@ -155,16 +158,16 @@ def run_rules(database: Database, rules: Sequence[pack.Rule]) -> list[BrokenRule
     """Add the rules' rows to `hit`. A rule with one bad row adds none."""
     columns = {
         f"{row['table_name']}.{row['column_name']}": row["data_type"]
-        for row in _columns_by_component(database)
+        for row in _columns_of_part_tables(database)
     }
-    known = {(row["capture_id"], row["component"]) for row in database.query("FROM component")}
+    components = {(row["capture_id"], row["component"]) for row in database.query("FROM component")}
     broken = []
     for rule, answer in zip(rules, run_sandboxed(database, rules), strict=True):
         try:
             _check_needs(rule, columns)
             if isinstance(answer, str):
                 raise Mistake("", answer)
-            for capture_id, hit in list(_hits(rule, answer, known)):
+            for capture_id, hit in list(_hits(rule, answer, components)):
                 database.add((capture_id,), [hit])
         except Mistake as mistake:
             broken.append(BrokenRule(rule.id, str(mistake)))
@@ -173,7 +176,8 @@ def run_rules(database: Database, rules: Sequence[pack.Rule]) -> list[BrokenRule
     return broken
 
 
-def _columns_by_component(database: Database) -> list[Record]:
+def _columns_of_part_tables(database: Database) -> list[Record]:
+    """The columns of every table that has both `capture_id` and `component`."""
     return database.query(
         "FROM duckdb_columns() WHERE database_name = 'memory' QUALIFY "
         "sum((column_name IN ('capture_id', 'component'))::INT) OVER (PARTITION BY table_name) = 2"
@@ -184,26 +188,27 @@ def _check_needs(rule: pack.Rule, columns: dict[str, str]) -> None:
     """These names go into SQL that runs outside the sandbox, so each must be a real column."""
     for need in rule.needs:
         if "." in need and need not in columns:
-            raise Mistake("needs", f"{need!r} is no column about a part; {nearest(need, columns)}")
+            raise Mistake("needs", f"no part has a column {need!r}; {nearest(need, columns)}")
     flags = [name for name, kind in columns.items() if kind == "BOOLEAN"]
     if rule.exempt is not None and rule.exempt not in flags:
-        raise Mistake(
-            "exempt", f"{rule.exempt!r} is no flag of a part; {nearest(rule.exempt, flags)}"
-        )
+        hint = nearest(rule.exempt, flags)
+        raise Mistake("exempt", f"{rule.exempt!r} is not a BOOLEAN column about a part; {hint}")
 
 
 def _hits(
-    rule: pack.Rule, rows: list[Record], known: set[tuple[int, str]]
+    rule: pack.Rule, rows: list[Record], components: set[tuple[int, str]]
 ) -> Iterator[tuple[int, SiteHit]]:
     kinds = _part_kinds()
     for values in rows:
         given = {name: value for name, value in values.items() if value is not None}
         row = validated(_ReturnedRow, given, "row")
         kind, _, name = row.component.partition("/")
-        if (row.capture_id, "host") not in known:
+        if (row.capture_id, "host") not in components:
             raise Mistake("row.capture_id", f"there is no capture {row.capture_id}")
-        if (row.capture_id, row.component) not in known and not (name and kind in kinds):
-            raise Mistake("row.component", f"{row.component!r} is no component and no KIND/NAME")
+        if (row.capture_id, row.component) not in components and not (name and kind in kinds):
+            raise Mistake(
+                "row.component", f"{row.component!r} is neither a component's id nor KIND/NAME"
+            )
         if any(at and not 1970 <= at.year <= 2200 for at in (row.first_at, row.last_at)):
             raise Mistake("row", "a time is out of range")
         hit = SiteHit(

@@ -29,10 +29,10 @@ from .models import (
 from .progress import Progress
 
 FORMAT = 1
-SITE_RULES = "site/"
+SITE_RULE_PREFIX = "site/"
 
 
-class ForHosts(Model):
+class HostScope(Model):
     host: OneOrMore[str] | None = None
 
     def covers(self, host: str | None) -> bool:
@@ -46,17 +46,17 @@ class ForHosts(Model):
         return matches([*self.host, *full], [host, short])
 
 
-class Role(ForHosts):
+class Role(HostScope):
     profile: OneOrMore[str]
 
 
-class Inventory(ForHosts):
+class Inventory(HostScope):
     count: Integer = Field(ge=1)
     kind: str = "gpu"
     model: str | None = None
 
 
-class Mute(ForHosts):
+class Mute(HostScope):
     reason: str
     rule: Names | None = None
     host: Names | None = None
@@ -113,7 +113,7 @@ def read_site(path: Path, own_rules: Sequence[pack.Rule] = (), broken: Sequence[
 
 def site_from(text: str, own_rules: Sequence[pack.Rule] = (), broken: Sequence[str] = ()) -> Site:
     content = parse_toml(text.replace("\xa0", " "))  # A wiki turns spaces into no-break spaces.
-    # Checked first, since a later format's keys would only look like mistakes.
+    # The format is checked first, or a later format's new keys would be reported as mistakes.
     if type(version := content.get("format", FORMAT)) is int and version != FORMAT:
         later = "; upgrade gpu-inquest" if version > FORMAT else ""
         raise Mistake("format", f"this version reads format {FORMAT}, not {version}{later}")
@@ -127,7 +127,7 @@ def site_from(text: str, own_rules: Sequence[pack.Rule] = (), broken: Sequence[s
 
     def is_not_loaded(name: str) -> bool:
         """Naming such a rule is no mistake: one file serves runs with and without --rules."""
-        return name in broken or (name.startswith(SITE_RULES) and not own_rules)
+        return name in broken or (name.startswith(SITE_RULE_PREFIX) and not own_rules)
 
     ids = [*(rule.id for rule in (*pack.rules(), *own_rules)), *broken]
     for number, mute in enumerate(site.mute, 1):
@@ -148,7 +148,7 @@ def check_profiles(key: str, names: Iterable[str]) -> None:
 
 def _check_thresholds(name: str, values: Iterable[str], queries: dict[str, pack.Query]) -> None:
     if name in queries and not queries[name].thresholds:
-        raise Mistake(f"thresholds.{name}", f"it has none of its own; see `analyze explain {name}`")
+        raise Mistake(f"thresholds.{name}", f"it has no thresholds; see `analyze explain {name}`")
     tunable = [key for key, query in queries.items() if query.thresholds]
     _require("thresholds", name, tunable, "rule or view")
     for threshold in values:
@@ -169,6 +169,6 @@ def matches(patterns: Iterable[str], names: Sequence[str]) -> bool:
 
 
 def end_of(when: date) -> datetime:
-    """Reports show whole seconds, so a time copied from one includes its second."""
+    """The last moment of a date, or of a time's second, since reports show whole seconds."""
     last = start_of(when) if isinstance(when, datetime) else datetime.combine(when, time.max)
     return last.replace(microsecond=999_999)

@@ -47,11 +47,11 @@ BROKEN = {
     "no_summary": ("SELECT capture_id, component FROM event WHERE false", "column named summary"),
     "null_summary": (ROW.format("NULL"), "row.summary: it is required"),
     "extra_column": (ROW.format("1 AS lin, 'a'"), "nearest is 'line'"),
-    "unknown_part": ("SELECT 1 AS capture_id, 'gpu7' AS component, 'a' AS summary", "'gpu7' is no"),
+    "unknown_part": ("SELECT 1 AS capture_id, 'gpu7' AS component, 'a' AS summary", "is neither"),
     "header_key": ('-- severty = "info"\nSELECT 1', "nearest is 'severity'"),
     "exempt": (
         '-- exempt = "capture.a); DROP TABLE event; --"\n' + ROW.format("'a'"),
-        "is no flag",
+        "is not a BOOLEAN column",
     ),
     "command": ('-- commands = ["echo {gpu.upper}"]\n' + ROW.format("'a'"), "are filled in"),
 }
