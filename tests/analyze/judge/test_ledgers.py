@@ -264,8 +264,8 @@ def test_a_bad_window_is_refused(window, words, tmp_path):
 @pytest.mark.parametrize(
     ("terms", "words"),
     [
-        ("reference_rate = 0", "above 0"),
-        ("reserve_gpus = -1", "negative"),
+        ("reference_rate = 0", "reference_rate: it must be greater than 0"),
+        ("reserve_gpus = -1", "reserve_gpus: it must be greater than or equal to 0"),
         ('date_order = "dmy"', "day-first"),
         ('counter = "a"\nlatency_objective_s = 1', "has no latencies"),
         ("maintenance = {from = 2026-05-05, until = 2026-05-04}", "before until"),
