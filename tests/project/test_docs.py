@@ -5,7 +5,7 @@ import pytest
 from scripts.generate_docs import pages
 from tests.support import ROOT, run
 
-DOCS = [ROOT / "README.md", ROOT / "fixtures/README.md", *sorted(ROOT.glob("docs/*.md"))]
+DOCS = [*ROOT.glob("*.md"), ROOT / "fixtures/README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
 def test_generated_pages_are_fresh():
