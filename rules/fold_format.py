@@ -53,5 +53,8 @@ def fits(patterns: Sequence[str], value: str) -> bool:
     """`*` stands for any text, and a pattern that starts with `!` takes values out."""
     wanted = [pattern for pattern in patterns if not pattern.startswith("!")]
     unwanted = [pattern[1:] for pattern in patterns if pattern.startswith("!")]
-    is_wanted = not wanted or any(fnmatchcase(value, pattern) for pattern in wanted)
-    return is_wanted and not any(fnmatchcase(value, pattern) for pattern in unwanted)
+    return (not wanted or _is_listed(value, wanted)) and not _is_listed(value, unwanted)
+
+
+def _is_listed(value: str, patterns: Sequence[str]) -> bool:
+    return value in patterns or any(fnmatchcase(value, p) for p in patterns if "*" in p)
