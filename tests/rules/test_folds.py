@@ -13,7 +13,7 @@ from gpu_inquest.analyze.site.policy import read_policy
 from gpu_inquest.rules import checks
 from gpu_inquest.rules.fold_format import read_folds
 from scripts.outline_pack import syntax_tree
-from tests.support import FALL, write_files
+from tests.support import FALL, ROOT, write_files
 from tests.support.batches import analyse_each
 
 NO_MODULE = "modprobe: FATAL: Module nvidia not found in directory /lib/modules/6.8.0-60-generic\n"
@@ -176,6 +176,15 @@ def test_so_does_one_in_a_catalog(monkeypatch):
     monkeypatch.setattr(checks, "rules", lambda: [r for r in rules.rules() if "hot" not in r.id])
     mistakes = checks.pack_mistakes.__wrapped__()
     assert "catalogs/comparison_rule.tsv: there is no rule 'clocks/running_hot'" in mistakes
+
+
+def test_the_code_names_no_rule_that_does_not_exist():
+    ids = {rule.id for rule in rules.rules()}
+    shape = rf"[\"']((?:{'|'.join({name.partition('/')[0] for name in ids})})/[a-z_]+)[\"']"
+    code = [*ROOT.glob("reports/**/*.py"), *ROOT.glob("analyze/judge/*.py")]
+    named = {name for path in code for name in re.findall(shape, path.read_text(encoding="utf-8"))}
+    assert named
+    assert named - ids == set()
 
 
 def read_uncached_policy(monkeypatch):
