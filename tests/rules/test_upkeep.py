@@ -45,8 +45,8 @@ def test_a_sosreport(tmp_path):
         "trap/nouveau_not_blacklisted",
         "upkeep/automatic_updates_off",
         "upkeep/kernel_needs_reboot",
-        "upkeep/no_firewall",
         "upkeep/weak_sshd",
+        "upkeep/no_firewall",
     ]
 
 
@@ -56,6 +56,6 @@ def test_a_bug_report(tmp_path):
     assert result["headline"].startswith("Mend sim before its next reboot. Kernel 6.11.0-8-generic")
     assert [finding["rule"] for finding in result["findings"]] == [
         "trap/module_not_built",
-        "upkeep/kernel_needs_reboot",
         "upkeep/unit_failed",
+        "upkeep/kernel_needs_reboot",
     ]
