@@ -12,6 +12,16 @@ from ..base.interrupts import open_connections
 SCRATCH = "scratch"
 IN_MEMORY = ":memory:"
 NO_LIMIT = "1TB"
+# On small tables, DuckDB's other optimizers take longer than the work that they save.
+NEEDED_OPTIMIZERS = {
+    "cte_inlining",
+    "deliminator",
+    "empty_result_pullup",
+    "expression_rewriter",
+    "filter_pushdown",
+    "join_order",
+    "unused_columns",
+}
 
 
 def connect(spill_folder: str, **settings: str | int) -> duckdb.DuckDBPyConnection:
@@ -39,6 +49,8 @@ class Connection:
         self.memory_limit: str | None = None  # What does not fit goes to the spill folder.
         self._databases = ["memory"]
         self.attach(IN_MEMORY, SCRATCH)
+        names = {row["name"] for row in self.rows("FROM duckdb_optimizers()")}
+        self.duckdb.execute(f"SET disabled_optimizers = '{','.join(names - NEEDED_OPTIMIZERS)}'")
 
     def attach(self, path: str, name: str) -> None:
         """From now on, its tables are found by their bare names."""

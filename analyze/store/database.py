@@ -19,7 +19,7 @@ from .row_queue import RowQueue, Tables
 
 SCHEMA_VERSION = 1
 SCHEMA_VERSION_KEY = "gpu_inquest.schema_version"  # In a Parquet file's metadata.
-MANY_ROWS = 50_000  # From here on, a query is worth sharing between cores.
+MANY_ROWS = 50_000  # From here on, a query is worth planning well and sharing between cores.
 # Past this many samples, they move to a compressed file and queries get a limit on their memory.
 SPILL_SAMPLES = 500_000
 LIMIT_HITS = 80_000  # This many classified log lines bring the limit too, which slows queries.
@@ -72,7 +72,7 @@ class Database:
         tables = self._take_queued(MEMORY_LIMIT)
         self._insert(tables)
         if self._queue.taken > MANY_ROWS:  # Not while reading, when parsers have the other cores.
-            self.connection.execute("RESET threads")
+            self.connection.execute("RESET threads; RESET disabled_optimizers")
         return set(tables)
 
     def flush_while_reading(self) -> None:

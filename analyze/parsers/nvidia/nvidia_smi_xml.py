@@ -6,8 +6,6 @@ from xml.sax import SAXParseException
 from xml.sax.handler import ContentHandler
 from xml.sax.xmlreader import AttributesImpl
 
-from defusedxml.sax import make_parser
-
 from ...tables.schema import Row
 from ...tables.sources import ParseIssue
 from .. import parser
@@ -52,6 +50,8 @@ class _Handler(ContentHandler):
 
 @parser("nvidia_smi", f"{ROOT}|{FRAGMENT}")
 def query_xml(document: Document) -> Iterator[Row]:
+    from defusedxml.sax import make_parser  # It loads urllib and ssl, and few inputs hold XML.
+
     # Starting at the root leaves out the DOCTYPE, which names a file that nobody has.
     before, *logs = document.text.split(ROOT)
     fragment = None if logs else re.search(FRAGMENT, before)
