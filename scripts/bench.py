@@ -21,7 +21,7 @@ ANALYZE = Path(sys.executable).with_name("analyze")
 IMPORTS = [sys.executable, "-c", "import duckdb, pyarrow, jinja2, typer"]
 PUBLIC_CAPTURES = Path(__file__).resolve().parents[2] / "shared"
 LNAV_COUNT = ";SELECT count(*) FROM all_logs WHERE log_body LIKE '%Xid (%'"
-BUG_REPORT, BUG_REPORT_RATIO = "bug-report", 6
+BUG_REPORT, BUG_REPORT_RATIO = "bug-report", 9
 MOST_MEMORY_MB = 600
 BYTES_FOR_A_SAMPLE = 100  # A size of 1 GB stands for 10 million samples.
 

@@ -11,7 +11,6 @@ KEPT_MEMORY = {M_TRIM_THRESHOLD: 64 << 20, M_TOP_PAD: 16 << 20, M_MMAP_THRESHOLD
 
 def tune_process() -> None:
     gc.set_threshold(100_000)  # Loading the libraries makes many objects and no garbage.
-    sys.setswitchinterval(0.0001)  # Threads that mostly wait on DuckDB need the lock back soon.
     # Otherwise each chunk's memory goes back to the kernel, and is faulted in again for the next.
     if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
         for option, size in KEPT_MEMORY.items():

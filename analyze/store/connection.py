@@ -47,6 +47,7 @@ class Connection:
         self.duckdb = connect(spill_folder, threads=1, checkpoint_threshold=NO_LIMIT)
         self.duckdb.execute("PRAGMA disable_checkpoint_on_shutdown")  # Nothing reads it later.
         self.memory_limit: str | None = None  # What does not fit goes to the spill folder.
+        self._applied_limit: str | None = None
         self._databases = ["memory"]
         self.attach(IN_MEMORY, SCRATCH)
         names = {row["name"] for row in self.rows("FROM duckdb_optimizers()")}
@@ -74,7 +75,7 @@ class Connection:
         rows = []
         for statement in self.duckdb.extract_statements(sql):
             try:
-                self.duckdb.execute(f"SET memory_limit = '{self.memory_limit}'")
+                self._apply_limit(self.memory_limit)
                 rows = run(statement)
             except duckdb.OutOfMemoryException:
                 with self.limit_lifted():
@@ -84,11 +85,16 @@ class Connection:
     @contextlib.contextmanager
     def limit_lifted(self) -> Iterator[None]:
         limit, self.memory_limit = self.memory_limit, None
-        self.duckdb.execute(f"SET memory_limit = '{NO_LIMIT}'")
+        self._apply_limit(NO_LIMIT)
         try:
             yield
         finally:
             self.memory_limit = limit
+
+    def _apply_limit(self, limit: str) -> None:
+        if limit != self._applied_limit:
+            self.duckdb.execute(f"SET memory_limit = '{limit}'")
+            self._applied_limit = limit
 
 
 def literal(text: object) -> str:

@@ -15,6 +15,8 @@ from gpu_inquest.analyze.base.settings import Settings
 from gpu_inquest.analyze.case.stages import open_case
 from tests.support.batches import write_inputs
 
+pytestmark = pytest.mark.slow
+
 SEEDS = int(os.environ.get("SEEDS", "10"))
 FAULTY = sorted(path.stem for path in HOSTS.glob("gray-*.toml"))
 OUTCOMES = ("step_s", "first_token_s", "inter_token_s", "queue_s")

@@ -24,6 +24,8 @@ from tests.support import (
 )
 from tests.support.batches import analyse_each, write_input, zipped
 
+pytestmark = pytest.mark.slow
+
 LOG = f"[  899.000000] eth0: link is up\n[  900.000000] {FALL}\n".encode()
 
 

@@ -10,6 +10,8 @@ from gpu_inquest.analyze.inputs.limits import Budget, Limits
 from tests.support import tarball
 from tests.support.batches import QUIET_LOG, write_input, zipped
 
+pytestmark = pytest.mark.slow
+
 THREE_FILES = dict.fromkeys("abc", QUIET_LOG)
 SERIES = "".join(f'simulated_total{{id="{n}"}} 1\n' for n in range(5))
 

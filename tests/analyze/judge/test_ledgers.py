@@ -23,6 +23,8 @@ from tests.support.ledger_records import (
     uuid,
 )
 
+pytestmark = pytest.mark.slow
+
 TERMS = "reference_rate = 5\ncost_per_gpu_hour = 2.5"
 SHARED = ROOT.parent / "shared" / "ledger"
 LOCAL = "%Y-%m-%dT%H:%M:%S"

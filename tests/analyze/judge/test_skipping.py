@@ -20,6 +20,8 @@ from gpu_inquest.reports.text.findings_json import findings_document
 from scripts.outline_pack import needs, syntax_tree
 from tests.support import SAMPLES
 
+pytestmark = pytest.mark.slow
+
 # `capture` and `event` have a row each, and `boot` has none.
 SKIPPED = [
     "FROM boot",

@@ -22,6 +22,8 @@ from gpu_inquest.reports.text.findings_json import render_json
 from tests.support import SAMPLES
 from tests.support.batches import QUIET_LOG, write_inputs
 
+pytestmark = pytest.mark.slow
+
 SAMPLE_BYTES = {path.name: path.read_bytes() for path in sorted(SAMPLES.iterdir())}
 # No letters or digits: a corruption that spells another valid reading cannot be noticed.
 JUNK = b"\0\xff\xc3\x1b\t\n\r \"'<>{}[]|:;,%\\"

@@ -9,6 +9,8 @@ from gpu_inquest.analyze.case.stages import open_case
 from gpu_inquest.analyze.inputs import text
 from gpu_inquest.analyze.parsers.logs import kernel_log, log_runs, log_shapes
 
+pytestmark = pytest.mark.slow
+
 PREFIXES = {
     "uptime": "[{uptime:12.6f}] ",
     "syslog": "{wall:%b %d %T} node7 kernel: [{uptime:12.6f}] ",
