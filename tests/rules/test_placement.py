@@ -149,6 +149,7 @@ def late_notes(rows, name):
     return rows(name, "text", "finding_note", "heading = 'Who was hit'")
 
 
+@pytest.mark.slow
 def test_every_source_about_one_pod_makes_one_row(rows):
     columns = (
         "component, namespace, name, container, pids, ranks, model, version, sharing, start_at"
@@ -242,6 +243,7 @@ def test_ranges_cannot_name_nodes_without_limit(monkeypatch):
 
 
 @pytest.mark.parametrize("sample", ["kubectl-paste.txt", "slurm-paste.txt", "training.log"])
+@pytest.mark.slow
 def test_no_long_line_stalls_a_parser(sample):
     kinds = ("kubernetes", "slurm", "job_log")
     readers = [p.read_document for p in PARSERS if p.kind in kinds]

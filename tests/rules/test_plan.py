@@ -123,6 +123,7 @@ def test_a_name_is_one_word_and_never_an_option(found):
     assert steps(found["braces"])["cordon"]["commands"] == ["kubectl cordon '{gpu} {0}'"]
 
 
+@pytest.mark.slow
 def test_redaction_replaces_the_node_and_none_of_our_words(tmp_path):
     names = ["a'b; zq $(id)", "drain", "node", "kubernetes-node"]
     inputs = write_inputs(tmp_path, [{"smi": FAILED, "node": node(name)} for name in names])

@@ -220,6 +220,7 @@ def test_a_wrong_progress_table_is_explained(key, message, tmp_path):
         pass
 
 
+@pytest.mark.slow
 def test_a_case_that_spills_to_disk_gives_the_same_signals(tmp_path, monkeypatch):
     """The limit is too low for some statements, which must then run without it."""
     monkeypatch.setattr("gpu_inquest.analyze.store.database.SPILL_SAMPLES", 1000)

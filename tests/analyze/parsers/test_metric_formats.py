@@ -116,6 +116,7 @@ def scan(*parts):
 
 
 @pytest.mark.parametrize("name", ["compact", "indented", "pages", "instants"])
+@pytest.mark.slow
 def test_json_may_be_cut_into_chunks_anywhere(name):
     text = SAME[name]
     for cut in range(1, len(text)):

@@ -44,6 +44,7 @@ def _shown(name, value):
     return value is not None and name not in ("capture_id", "sha256", "path", "message")
 
 
+@pytest.mark.slow
 def test_text_and_xml_fill_the_same_rows(demo_bundle, tmp_path):
     files = members(demo_bundle)
     write_files(tmp_path, text=files["gpu/nvidia-smi-q.txt"], xml=files["gpu/nvidia-smi-q.xml"])
@@ -102,11 +103,13 @@ def test_every_spelling_of_an_address_is_one(text):
         " remapped_rows.failure\tpci.bus_id\n1\t00000000:19:00.0\n",
     ],
 )
+@pytest.mark.slow
 def test_csv_as_a_spreadsheet_saves_it(table, tmp_path):
     (finding,) = findings_of(write_files(tmp_path, csv=table))["findings"]
     assert (finding["rule"], finding["component"]) == ("memory/row_remap_failure", "0000:19:00.0")
 
 
+@pytest.mark.slow
 def test_a_long_row_that_almost_looks_like_a_header_is_read_at_once(tmp_path):
     names = ["pci.bus_id", "remapped_rows.failure", *(f"clocks.c{n}" for n in range(60))]
     cells = ["00000000:19:00.0", "1", *["1"] * 60]
