@@ -123,7 +123,9 @@ class Rule(Query):
 
     @property
     def folds(self) -> list[Fold]:
-        effect, cause = Side(rule=[self.id]), Side(rule=self.folds_under)
+        """A finding that needs action never folds under one that needs none."""
+        verdicts = [] if self.verdict in ("watch", "benign") else ["!watch", "!benign"]
+        effect, cause = Side(rule=[self.id]), Side(rule=self.folds_under, verdict=verdicts)
         fold = Fold(effect=effect, cause=cause, same=["part_or_host"], active_needs_active=True)
         return [fold] if self.folds_under else []
 

@@ -69,5 +69,5 @@ def _in_sql(query: Query, part_kinds: Collection[str]) -> Iterator[str]:
 
 def _unknown(noun: str, patterns: Iterable[str], valid: Collection[str]) -> Iterator[str]:
     for pattern in (pattern.removeprefix("!") for pattern in patterns):
-        if pattern not in valid and not fnmatch.filter(valid, pattern):
+        if pattern not in valid and not ("*" in pattern and fnmatch.filter(valid, pattern)):
             yield f"there is no {noun} {pattern!r}"

@@ -66,7 +66,7 @@ def explanation(subject: str, with_sql: bool = False, own: Path | None = None) -
         queries |= {rule.id: rule for rule in rules}
         if problem := dict(broken).get(subject):
             raise InquestError(f"{subject} is broken: {problem}")
-    short = [k for k, q in queries.items() if k.endswith(f"/{subject}") or q.id == subject]
+    short = [k for k, q in queries.items() if subject in _other_names(q)]
     if code := CODE.fullmatch(subject.lower()):
         yield from _code(code[1], code[2])
     elif subject in profiles():
@@ -74,13 +74,22 @@ def explanation(subject: str, with_sql: bool = False, own: Path | None = None) -
     elif query := queries.get(short[0] if len(short) == 1 else subject):
         yield from _page(f"{query.key}: {query.title}", _query_facts(query))
         if with_sql:
-            yield from ("", *query.sql.splitlines())
+            yield from ("", *(query.sql or query.path.read_text(encoding="utf-8")).splitlines())
     else:
         hint = nearest(subject, [*queries, *profiles()])
         hint = (
             f"write xid:{subject}, sxid:{subject} or dcgm:{subject}" if subject.isdigit() else hint
         )
         raise InquestError(f"there is no rule, view or profile {subject!r}; {hint}")
+
+
+def _other_names(query: pack.Query) -> tuple[str, ...]:
+    return (
+        query.key.partition("/")[2],
+        query.path.stem,
+        query.id,
+        f"{query.path.parent.name}/{query.id}",
+    )
 
 
 def _query_facts(query: pack.Query) -> Iterator[Fact]:

@@ -28,6 +28,7 @@ TERMINAL_CODE = re.compile(
 INVISIBLE = {"\xa0".encode(): b" ", "\ufeff".encode(): b"", "\u200b".encode(): b""}
 # The no-break space of Latin-1 and Windows code pages. In UTF-8, 0xA0 never follows ASCII.
 CODE_PAGE_SPACE = re.compile(rb"\xa0(?<![\x80-\xff].)")
+BINARY = re.compile(rb"[\x01-\x06\x0e-\x1a]")  # No line of text holds these.
 NOT_TEXT = {
     b"\xff\xd8\xff": "a JPEG image",
     b"\x89PNG": "a PNG image",
@@ -110,7 +111,6 @@ class TextReader:
     def __init__(self, path: str, stream: Stream, limits: Limits) -> None:
         self.ends_lines_with_cr = False
         self.encoding_problem: str | None = None  # Why the text may have been misread.
-        self._has_nuls = False
         self._path = path
         self._stream = stream
         self._limits = limits
@@ -141,7 +141,6 @@ class TextReader:
         while raw := self._stream.read(CHUNK_BYTES):
             raw = raw if encoding == UTF8 else decoder.decode(raw).encode()
             block = raw.replace(b"\0", b"")  # A crash leaves runs of them in a log.
-            self._has_nuls |= len(block) < len(raw)
             if is_first:
                 self.ends_lines_with_cr = block.find(b"\n", 0, -1) < 0 and b"\r" in block.rstrip()
                 is_first = False
@@ -167,14 +166,15 @@ class TextReader:
 
     def _check_bad_bytes(self, data: bytes, first_line: int) -> None:
         """A bad byte in place of a letter is harmless. In place of a space, 1 204 reads as 1."""
-        if self.encoding_problem or self._has_nuls:  # With NULs, it is binary data and no text.
+        if self.encoding_problem or not CODE_PAGE_SPACE.search(data):
             return
-        if space := CODE_PAGE_SPACE.search(data):
-            line = first_line + data.count(b"\n", 0, space.start())
-            self.encoding_problem = (
-                f"line {line} has a no-break space that is not UTF-8, so it may be misread; "
-                "save the file as UTF-8"
-            )
+        for number, line in enumerate(data.split(b"\n"), first_line):
+            if CODE_PAGE_SPACE.search(line) and not BINARY.search(line):
+                self.encoding_problem = (
+                    f"line {number} has a no-break space that is not UTF-8, so it may be misread; "
+                    "save the file as UTF-8"
+                )
+                return
 
 
 def _is_utf8(data: bytes) -> bool:

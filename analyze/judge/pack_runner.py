@@ -36,7 +36,9 @@ class PackRunner:
 
     def _run(self, query: pack.Query, statement: str) -> list[Record]:
         """The statement's row count, or no row if the query was skipped."""
-        if self._may_skip and self._skipper.is_empty(query):
+        # If a site's threshold breaks a view, that must show before a sick host needs the view.
+        is_tuned = query.is_view and query.key in self._policy.site.thresholds
+        if self._may_skip and not is_tuned and self._skipper.is_empty(query):
             return []
         try:
             return self._database.query(statement.format(f"{self._policy.sql_of(query)}\n"))

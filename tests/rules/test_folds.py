@@ -124,23 +124,30 @@ def test_a_site_file_sets_a_declared_folds_window(tmp_path):
 
 def test_a_sites_rule_folds_under_ours_and_is_broken_by_an_unknown_id(tmp_path):
     rule = """-- title = "Ours"
--- verdict = "watch"
+-- verdict = "software"
 -- needs = ["kernel_log"]
 -- why = "We said so."
 -- action = "Look."
 -- folds_under = ["{}"]
 SELECT capture_id, component, event_id, 'An Xid' AS summary FROM event WHERE kind = 'xid'
 """
-    texts = {"good.sql": rule.format("xid/fell_off_bus"), "bad.sql": rule.format("xid/fell_off")}
+    texts = {"good.sql": rule.format("xid/fell_off_bus"), "bad.sql": rule.format("xid/fel?")}
+    texts["grave.sql"] = rule.format("xid/channel_cleanup").replace("'xid'", "'xid' AND code = 45")
+    texts["good.sql"] += " AND code = 79"
+    cleanup = "[ 1.000000] NVRM: Xid (PCI:0000:3b:00): 45, pid=7, name=sim, Ch 00000001\n"
     settings = Settings(rules=write_files(tmp_path / "rules", **texts))
-    with open_case([[write_files(tmp_path / "in", log=FALL)]], settings) as database:
+    with open_case(
+        [[write_files(tmp_path / "in", log=f"{cleanup}[ 9000.000000] {FALL}")]], settings
+    ) as database:
         found = database.query("SELECT rule, caused_by FROM finding ORDER BY rank")
         broken = database.query("FROM broken_rule")
     assert [tuple(row.values()) for row in found] == [
         ("xid/fell_off_bus", None),
+        ("site/grave", None),
+        ("xid/channel_cleanup", None),
         ("site/good", "f1"),
     ]
-    problem = "folds_under: there is no rule 'xid/fell_off'"
+    problem = "folds_under: there is no rule 'xid/fel?'"
     assert broken == [{"rule": "site/bad", "problem": problem}]
 
 

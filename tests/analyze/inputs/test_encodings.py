@@ -20,6 +20,7 @@ SPACED = {
     "log": QUIET_LOG + f"[    2.000000] {FALL}\n".replace("Xid ", "Xid\xa0").encode("cp1252"),
     "sheet": b"job,id,time,status,latency_s\na,1,2026-03-02T08:00:00Z,accepted,1\xa0204\n",
 }
+SPACED["log after a crash"] = bytes(300) + SPACED["log"]
 INPUTS = {
     **{name: {"dmesg": QUIET_LOG, "kern.log": LOG.encode(name)} for name in WIDE},
     **STRAY_BYTES,

@@ -9,6 +9,7 @@ import duckdb
 import pytest
 
 from gpu_inquest import rules
+from gpu_inquest.analyze.base.errors import InquestError
 from gpu_inquest.analyze.base.settings import Settings
 from gpu_inquest.analyze.case.stages import open_case
 from gpu_inquest.analyze.judge import skipping
@@ -131,3 +132,13 @@ def test_views_are_made_without_the_outline_too(monkeypatch):
     outlined = findings()
     monkeypatch.setattr(skipping, "outline", dict)
     assert findings() == outlined != []
+
+
+def test_a_threshold_that_breaks_a_view_does_so_where_it_would_be_skipped(tmp_path):
+    (tmp_path / "site").write_text('thresholds."views/pcie_error".record_lines = 8.5')
+    settings = Settings(site=tmp_path / "site")
+    with (
+        pytest.raises(InquestError, match="views/pcie_error: it fails"),
+        open_case([[SAMPLES / "systemctl.txt"]], settings),
+    ):
+        pass
