@@ -32,7 +32,6 @@ SUPPORT_FOLDERS = (
     "comparisons",
 )
 FLEET = "fleet"  # Its rules span hosts, so only `analyze fleet` runs them.
-TABLE_READ = r"(?:FROM|JOIN) (\w+)"
 
 # Each from the most to the least pressing.
 VERDICTS = (
@@ -71,7 +70,7 @@ class Query:
     @cached_property
     def reads(self) -> set[str]:
         """The tables that it reads, each of which follows FROM or JOIN."""
-        return set(re.findall(TABLE_READ, self.sql))
+        return set(re.findall(r"(?:FROM|JOIN) (\w+)", self.sql))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -59,11 +59,24 @@ def plausible(time: datetime) -> datetime | None:
     return time if 1970 <= time.year <= 2200 else None
 
 
+def parse_time(text: str, form: str | None = None) -> datetime | None:
+    """ISO 8601, or a `strptime` form. A zone is kept if the text has one."""
+    try:
+        return plausible(datetime.strptime(text, form) if form else datetime.fromisoformat(text))
+    except ValueError:
+        return None
+
+
+def as_utc(time: datetime) -> datetime:
+    """In UTC and with no zone, as the tables hold times. One that has no zone stays as it is."""
+    return time.astimezone(UTC).replace(tzinfo=None) if time.tzinfo else time
+
+
 def utc_time(text: str | None) -> datetime | None:
     """An RFC 3339 time."""
     try:
         time = datetime.fromisoformat(text or "")
-        return plausible(time.astimezone(UTC).replace(tzinfo=None)) if time.tzinfo else None
+        return plausible(as_utc(time)) if time.tzinfo else None
     except (ValueError, OverflowError):
         return None
 

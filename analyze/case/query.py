@@ -17,12 +17,11 @@ from ..base.settings import Settings
 from ..store.connection import connect
 from ..store.database import SCHEMA_VERSION, SCHEMA_VERSION_KEY
 from ..store.lockdown import is_one_select, lock_down, one_line
-from ..tables.schema import TABLES
+from ..tables.schema import STATED_HOST, TABLES
 from .saved import attach, is_saved_case
 from .stages import open_case
 
 BY_HOST = pa.field("host", pa.string())
-STATED_HOST = "stated_host"  # A table's own `host`, since the partition has that name.
 BATCH_ROWS = 10_000
 
 Rows = Iterator[tuple[Any, ...]]

@@ -6,6 +6,7 @@ from typing import NamedTuple, cast
 import duckdb
 
 from ..base.errors import InquestError
+from ..store.connection import literal
 from ..store.database import SCHEMA_VERSION, Database
 
 COLUMNS = """
@@ -41,9 +42,8 @@ def is_saved_case(path: Path) -> bool:
 
 def attach(connection: duckdb.DuckDBPyConnection, path: Path, name: str) -> None:
     """Open it read-only as `name`, if this release can read it."""
-    literal = str(path.absolute()).replace("'", "''")
     try:
-        connection.execute(f"ATTACH '{literal}' AS {name} (TYPE duckdb, READ_ONLY)")
+        connection.execute(f"ATTACH {literal(path.absolute())} AS {name} (TYPE duckdb, READ_ONLY)")
     except duckdb.Error as error:
         raise InquestError(f"cannot open {path}: {str(error).splitlines()[0]}") from error
     # Only a table is read here: a view could name any file.

@@ -3,9 +3,10 @@
 import contextlib
 import os
 import re
+import sys
 import tempfile
 import zipfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 import duckdb
@@ -15,28 +16,40 @@ from ..case.saved import attach, is_saved_case
 from ..inputs.text import OUR_OUTPUT
 
 STANDARD_OUTPUT = Path("-")
+INPUT_SUFFIXES = re.compile(
+    r"(\.(tar|tgz|txz|tzst|zip|log|txt|json|xml|csv|prom))?(\.(gz|xz|bz2|zst))?$"
+)
 OUR_CSV = re.compile(rb"first_utc,last_utc,time_basis,|host,kind,component,model,serial,")
 
 
-def default_report_path(first_input: Path) -> Path:
-    name = "stdin" if str(first_input) == "-" else Path(os.path.realpath(first_input)).name
-    return Path(
-        re.sub(
-            r"(\.(tar|tgz|txz|tzst|zip|log|txt|json|xml|csv|prom))?(\.(gz|xz|bz2|zst))?$", "", name
-        )
-        + "-report.html"
-    )
+def stem_of(evidence: Path) -> str:
+    """What an output that is named after this input starts with."""
+    name = "stdin" if str(evidence) == "-" else Path(os.path.realpath(evidence)).name
+    return INPUT_SUFFIXES.sub("", name)
+
+
+def beside(output: Path, suffix: str) -> Path | None:
+    """The same name with another suffix, unless the output is a device or a pipe."""
+    is_file = output.name and (output.is_file() or not output.exists())
+    return output.with_suffix(suffix) if is_file else None
+
+
+def checked_files(named: Mapping[str, Path | None], inputs: Sequence[Path]) -> dict[str, Path]:
+    """By label, the outputs that go to a file."""
+    files = {label: path for label, path in named.items() if path and path != STANDARD_OUTPUT}
+    check_outputs(list(files.values()), inputs)
+    return files
 
 
 def check_outputs(outputs: Sequence[Path], inputs: Sequence[Path]) -> None:
-    """Fail before the analysis, not after it."""
+    """Refuse an output that cannot or must not be written, before the analysis takes its time."""
     resolved = [path.resolve() for path in outputs]
     for path, target in zip(outputs, resolved, strict=True):
         if target.is_dir():
             raise InquestError(f"cannot write {path}: it is a folder")
         if not target.parent.is_dir():
             raise InquestError(f"cannot write {path}: its folder does not exist")
-        if _is_special(path):
+        if _is_device(path):
             continue
         if resolved.count(target) > 1:
             raise InquestError(f"cannot write {path}: two outputs have that name")
@@ -52,15 +65,20 @@ def check_outputs(outputs: Sequence[Path], inputs: Sequence[Path]) -> None:
 
 
 def write_text(path: Path, text: str | Iterable[str]) -> None:
-    with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
-        file.writelines([text] if isinstance(text, str) else text)
+    parts = [text] if isinstance(text, str) else text
+    if path == STANDARD_OUTPUT:
+        sys.stdout.writelines(parts)
+        sys.stdout.flush()
+    else:
+        with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+            file.writelines(parts)
 
 
 @contextlib.contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a path to write, and move it into place once it is whole."""
     try:
-        if _is_special(path):
+        if _is_device(path):
             yield path
             return
         target = path.resolve()
@@ -77,8 +95,8 @@ def _holds(source: Path, target: Path) -> bool:
     return target.is_relative_to(os.path.realpath(source))
 
 
-def _is_special(path: Path) -> bool:
-    """Such as /dev/null, which must be written to and not replaced."""
+def _is_device(path: Path) -> bool:
+    """A device or a pipe, such as /dev/null, must be written to and not replaced."""
     return os.access(path, os.F_OK) and not path.is_file()
 
 

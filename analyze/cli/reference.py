@@ -119,11 +119,11 @@ def _query_facts(query: pack.Query) -> Iterator[Fact]:
 
 
 def _views_behind(query: pack.Query) -> Iterator[pack.Query]:
-    read = set(re.findall(pack.TABLE_READ, query.sql))
+    read = set(query.reads)
     views = [*pack.queries("views"), *pack.queries(f"{pack.FLEET}/views")]
     for view in reversed(views):  # Each comes before those that it reads.
         if view.id in read:
-            read.update(re.findall(pack.TABLE_READ, view.sql))
+            read |= view.reads
             yield view
 
 

@@ -3,7 +3,7 @@
 import contextlib
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ import pyarrow as pa
 from ... import rules as pack
 from ..base.errors import InquestError
 from ..base.settings import DEFAULTS, Settings
+from ..base.values import as_utc
 from ..case.saved import SavedCase, add_saved_case, is_saved_case, rules_digest
 from ..case.stages import open_case, pack_version
 from ..parsers.host import operator_facts
@@ -151,8 +152,7 @@ def _judged_by_other_rules(saved: dict[int, SavedCase], this_run: list[str | Non
 
 def _time(text: str) -> datetime | None:
     try:
-        time = datetime.fromisoformat(text)
-        return time.astimezone(UTC).replace(tzinfo=None) if time.tzinfo else time
+        return as_utc(datetime.fromisoformat(text))
     except (ValueError, OverflowError):
         raise InquestError(
             f"--captured-at: {text!r} is not a time such as 2026-03-02 or 2026-03-02T09:14:00Z"

@@ -10,7 +10,6 @@ import duckdb
 import pyarrow as pa
 
 from ... import rules as pack
-from ..base.errors import InquestError
 from ..inputs import host_names
 from ..judge.pack_tables import MACROS
 from ..site.policy import Policy
@@ -39,20 +38,14 @@ def open_fleet(
 ) -> Iterator[Connection]:
     with (
         tempfile.TemporaryDirectory(prefix="gpu-inquest-") as spill,
-        contextlib.closing(_connect(spill)) as connection,
+        contextlib.closing(connect(spill, memory_limit=MEMORY_LIMIT, threads=2)) as connection,
     ):
-        connection.execute((HERE / "schema.sql").read_text(encoding="utf-8"))
+        connection.execute(MACROS + (HERE / "schema.sql").read_text(encoding="utf-8"))
         _load(connection, extracts)
         _insert(connection, "unread_input", [{"input": n, "reason": r} for n, r in unread.items()])
         _insert(connection, "capture_host", list(_hosts(connection)))
         _judge(connection, policy)
         yield connection
-
-
-def _connect(spill: str) -> Connection:
-    connection = connect(spill, memory_limit=MEMORY_LIMIT, threads=2)
-    connection.execute(MACROS)
-    return connection
 
 
 def _load(connection: Connection, extracts: Iterable[Extract]) -> None:
@@ -100,18 +93,8 @@ def _judge(connection: Connection, policy: Policy) -> None:
     ]
     _insert(connection, "fleet_rule", described)
     for view in pack.queries("fleet/views"):
-        _run(connection, policy, view, f"CREATE TABLE {view.id} AS {view.sql}")
+        policy.run(connection.execute, f"CREATE TABLE {view.id} AS", view)
     for rule in pack.fleet_rules():
-        hits = f"INSERT INTO fleet_hit BY NAME SELECT '{rule.id}' AS rule, * FROM ({rule.sql}\n)"
-        _run(connection, policy, rule, hits)
+        hits = f"INSERT INTO fleet_hit BY NAME SELECT '{rule.id}' AS rule, *"
+        policy.run(connection.execute, hits, rule)
     connection.execute((HERE / "conclusions.sql").read_text(encoding="utf-8"))
-
-
-def _run(connection: Connection, policy: Policy, query: pack.Query, statement: str) -> None:
-    try:
-        connection.execute(statement, policy.tuned(query).thresholds)
-    except duckdb.Error as error:
-        if query.key not in policy.site.thresholds:
-            raise
-        problem = str(error).partition("\n")[0]
-        raise InquestError(f"thresholds.{query.key}: it fails with these: {problem}") from error

@@ -15,7 +15,7 @@ from ...reports.host.page import render_html
 from ...reports.text.findings_json import findings_document
 from ..inputs.host_names import is_placeholder
 from ..store.database import SCHEMA_VERSION, SCHEMA_VERSION_KEY, Database, Record, by_capture
-from ..tables.schema import TABLES
+from ..tables.schema import STATED_HOST, TABLES
 from .folder import SHARED_SCRIPT, FleetFolder, capture_number, report_stem, table_file
 from .job import Batch, Job
 
@@ -24,8 +24,6 @@ SELECT capture_id, input_id, capture.host
 FROM capture JOIN capture_origin USING (capture_id) ORDER BY capture_id
 """
 FILE_SUFFIXES = re.compile(r"(\.(tar|t[gx]z|tzst|zip|log|txt|json|xml|csv|gz|xz|bz2|zst))+$")
-# `host` is the partition's name, and many warehouses refuse a column that repeats it.
-STATED_HOST = "stated_host"
 
 
 class FleetCapture(NamedTuple):
@@ -98,10 +96,9 @@ def _write_tables(
     database: Database, places: dict[int, FleetCapture], folder: FleetFolder
 ) -> defaultdict[int, list[str]]:
     files = defaultdict(list)
-    sizes = database.query("SELECT table_name FROM duckdb_tables() WHERE estimated_size > 0")
-    filled = {row["table_name"] for row in sizes}
+    empty = database.empty_tables()
     for table in TABLES.values():
-        if table.temporary or not table.key_count or table.name not in filled:
+        if table.temporary or not table.key_count or table.name in empty:
             continue
         # Rows are sorted so that a file is the same whichever batch it came from.
         rows = database.connection.sql(f"FROM {table.name} ORDER BY ALL").to_arrow_table()

@@ -4,13 +4,13 @@ import re
 import shlex
 from collections import Counter
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, NamedTuple
 
 from ... import rules as pack
 from ..site.expectations import mark_expected
 from ..site.own_rules import run_rules
 from ..site.policy import Policy
-from ..store.database import Database
+from ..store.database import Database, Record
 from ..tables.findings import Finding, RuleRow
 from ..tables.schema import CAPTURE_KEY, table
 from .declared_folds import declared_pairs
@@ -18,7 +18,6 @@ from .folding import fold, root_of
 from .pack_runner import PackRunner
 
 HERE = Path(__file__).parent
-Draft = dict[str, Any]
 
 DEPARTED = "Another card now has this card's address."
 # The folders whose queries run last, and the table that each fills.
@@ -93,16 +92,16 @@ def _fold_and_rank(database: Database, policy: Policy, rules: dict[str, pack.Rul
 
 def _record(
     database: Database,
-    drafts: list[Draft],
+    drafts: list[Record],
     causes: dict[int, int],
     muted: dict[int, str],
     rules: dict[str, pack.Rule],
 ) -> None:
-    def expected(draft: Draft) -> str | None:
+    def expected(draft: Record) -> str | None:
         reason = muted.get(draft["draft_id"]) or muted.get(root_of(draft["draft_id"], causes))
         return DEPARTED if draft["departed"] else reason
 
-    def counts(draft: Draft) -> bool:
+    def counts(draft: Record) -> bool:
         return not (draft["draft_id"] in causes or expected(draft) or rules[draft["rule"]].advice)
 
     ranks: dict[int, int] = {}
@@ -136,7 +135,7 @@ def _record(
     database.flush()
 
 
-def _with_part(command: str, draft: Draft) -> str:
+def _with_part(command: str, draft: Record) -> str:
     """Put the part's own name into a command. It came from the evidence, so it is quoted."""
     names = (draft["address"], draft["uuid"], draft["gpu_index"])
     gpu = next((str(name) for name in names if name is not None), "GPU_ID")

@@ -1,10 +1,11 @@
-"""`--since` and `--until`."""
+"""The window of the ledgers, from `--since` and `--until`."""
 
 from datetime import UTC, datetime
 from typing import NamedTuple
 
 from ..base.errors import InquestError
 from ..base.settings import Settings
+from ..base.values import parse_time
 from ..store.database import Database, Record
 
 
@@ -21,7 +22,7 @@ class Window(NamedTuple):
 
 
 def read_windows(settings: Settings) -> list[Window]:
-    """One for each group of inputs; the last serves any that follow."""
+    """A window for each group of inputs. The last also serves any further groups."""
     return [
         Window(_time("--since", since), _time("--until", until))
         for since, until in settings.windows or [(None, None)]
@@ -31,14 +32,11 @@ def read_windows(settings: Settings) -> list[Window]:
 def _time(option: str, text: str | None) -> datetime | None:
     if text is None:
         return None
-    try:
-        time = datetime.fromisoformat(text.strip().upper().replace(" UTC", "Z"))
-        if not 1971 <= time.year <= 2200:
-            raise ValueError(text)
-    except ValueError:
+    time = parse_time(text.strip().upper().replace(" UTC", "Z"))
+    if time is None or time.year < 1971:
         raise InquestError(
             f"{option}: {text!r} is not a time such as 2026-03-02 or 2026-03-02T08:00:00Z"
-        ) from None
+        )
     return time
 
 

@@ -1,9 +1,6 @@
 """Run the pack's queries in order, except those that can find nothing."""
 
-import duckdb
-
 from ... import rules as pack
-from ..base.errors import InquestError
 from ..site.policy import Policy
 from ..store.database import Database, Record
 from .skipping import Skipper, outline
@@ -19,31 +16,25 @@ class PackRunner:
     def make_views(self) -> None:
         """Each view becomes a table. One that is skipped gets its columns from the outline."""
         for view in pack.queries("views"):
-            made = self._run(view, f"CREATE TABLE {view.id} AS FROM ({{}})")
+            made = self._run(view, f"CREATE TABLE {view.id} AS")
             if not made:
                 self._database.query(f"CREATE TABLE {view.id} ({outline()[view.key]['columns']})")
             self._skipper.set_size(view.id, made[0]["Count"] if made else 0)
 
     def find_hits(self) -> None:
         for rule in pack.rules():
-            self._run(rule, f"INSERT INTO hit BY NAME SELECT '{rule.id}' AS rule, * FROM ({{}})")
+            self._run(rule, f"INSERT INTO hit BY NAME SELECT '{rule.id}' AS rule, *")
 
     def fill(self, folder: str, table: str) -> None:
         """Add the rows of the folder's queries to the table."""
         self._skipper.refresh()
         for query in pack.queries(folder):
-            self._run(query, f"INSERT INTO {table} BY NAME {{}}")
+            self._run(query, f"INSERT INTO {table} BY NAME")
 
-    def _run(self, query: pack.Query, statement: str) -> list[Record]:
-        """The statement's row count, or no row if the query was skipped."""
+    def _run(self, query: pack.Query, lead: str) -> list[Record]:
+        """One row with the count of rows written, or none if the query was skipped."""
         # If a site's threshold breaks a view, that must show before a sick host needs the view.
         is_tuned = query.is_view and query.key in self._policy.site.thresholds
         if self._may_skip and not is_tuned and self._skipper.is_empty(query):
             return []
-        try:
-            return self._database.query(statement.format(f"{self._policy.sql_of(query)}\n"))
-        except duckdb.Error as error:
-            if query.key not in self._policy.site.thresholds:
-                raise
-            problem = str(error).partition("\n")[0]
-            raise InquestError(f"thresholds.{query.key}: it fails with these: {problem}") from error
+        return self._policy.run(self._database.query, lead, query)

@@ -5,7 +5,7 @@ import difflib
 import re
 import tomllib
 from collections.abc import Iterable
-from datetime import UTC, date, datetime, time
+from datetime import date, datetime, time
 from typing import Annotated, Any, TypeVar
 
 import pydantic
@@ -13,6 +13,7 @@ from pydantic import BeforeValidator, Field, PlainValidator, WrapValidator
 from pydantic_core import PydanticCustomError
 
 from ..base.errors import InquestError
+from ..base.values import as_utc
 
 AnyModel = TypeVar("AnyModel", bound="Model")
 Item = TypeVar("Item")
@@ -119,6 +120,4 @@ def nearest(word: str, valid: Iterable[str]) -> str:
 
 def start_of(when: date) -> datetime:
     """In UTC, with no zone. A time that states none is taken as UTC."""
-    if not isinstance(when, datetime):
-        return datetime.combine(when, time.min)
-    return when.astimezone(UTC).replace(tzinfo=None) if when.tzinfo else when
+    return as_utc(when) if isinstance(when, datetime) else datetime.combine(when, time.min)

@@ -1,9 +1,11 @@
 """The rule pack as one site runs it: with its own rules, its thresholds and its expectations."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
+
+import duckdb
 
 from ... import rules as pack
 from ...rules.checks import pack_mistakes
@@ -16,6 +18,7 @@ from .own_rules import read_rules
 from .site_file import Site, check_profiles, read_site
 
 AnyQuery = TypeVar("AnyQuery", bound=pack.Query)
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,16 @@ class Policy:
             return f"({value:d})" if isinstance(value, int) else f"('{float(value)}'::DOUBLE)"
 
         return re.sub(r"\$(\w+)", literal, query.sql)
+
+    def run(self, execute: Callable[[str], Result], lead: str, query: pack.Query) -> Result:
+        """Run `lead FROM (query)`. A failure is blamed on the site's thresholds, if it set any."""
+        try:
+            return execute(f"{lead} FROM ({self.sql_of(query)}\n)")
+        except duckdb.Error as error:
+            if query.key not in self.site.thresholds:
+                raise
+            problem = str(error).partition("\n")[0]
+            raise InquestError(f"thresholds.{query.key}: it fails with these: {problem}") from error
 
     def record(self, database: Database) -> None:
         """Put what the site states where rules and reports can read it."""

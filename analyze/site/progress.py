@@ -8,9 +8,10 @@ import re2
 from pydantic import model_validator
 
 from ..base.linear_regex import linear
+from ..base.values import parse_time
 from ..parsers import Parser
 from ..parsers.document import Document
-from ..parsers.jobs.training_log import KIND, STAMP, TrainingStep, wall_time
+from ..parsers.jobs.training_log import KIND, STAMP, TrainingStep
 from ..tables.schema import Row
 from .models import Model
 
@@ -55,7 +56,7 @@ class Progress(Model):
             yield EMPTY_STEP._replace(
                 line=line,
                 step=count if step is None else int(step),
-                wall=wall_time(stamp[0]) if stamp else None,
+                wall=parse_time(stamp[0]) if stamp else None,
                 duration_s=seconds if ms is None else ms / 1000,
                 progress_per_s=rate,
             )

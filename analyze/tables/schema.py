@@ -13,6 +13,8 @@ RowType = TypeVar("RowType", bound=type[Row])
 
 # Marks a column whose values can identify a person, a host or a workload.
 IDENTIFYING = "identifying"
+# A table's own `host` in Parquet, since many warehouses refuse a column named as the partition.
+STATED_HOST = "stated_host"
 
 TYPES: dict[object, tuple[pa.DataType, str]] = {
     str: (pa.string(), "VARCHAR"),

@@ -1,13 +1,13 @@
 """The host's zone and the time of capture, where the operator or the evidence gives them."""
 
 import re
-from datetime import UTC, datetime
 from typing import NamedTuple
 
 import duckdb
 
 from ..base.errors import InquestError
 from ..base.settings import Settings
+from ..base.values import as_utc, parse_time
 from ..store.database import Database
 from ..tables.schema import CAPTURE_KEY, table
 
@@ -65,16 +65,13 @@ def _is_zone(database: Database, name: str) -> bool:
 
 def _set_time_of_capture(database: Database, text: str) -> None:
     """A time with no zone is the host's local time, as its logs are."""
-    try:
-        time = datetime.fromisoformat(text)
-        if not 1971 <= time.year <= 2200:
-            raise ValueError(text)
-    except ValueError:
+    time = parse_time(text)
+    if time is None or time.year < 1971:
         raise InquestError(
             f"--captured-at: {text!r} is not a time such as 2026-03-02 or 2026-03-02T09:14:00Z"
-        ) from None
+        )
     if time.tzinfo:
-        value, time = "$time", time.astimezone(UTC).replace(tzinfo=None)
+        value, time = "$time", as_utc(time)
     else:
         value = """CASE WHEN zone IS NULL THEN $time - to_seconds(coalesce(utc_offset_s, 0))
             ELSE timezone('UTC', timezone(zone, $time)) END"""

@@ -21,7 +21,7 @@ from ...base.settings import Settings
 from ...case.host_choice import choose_host
 from ...case.stages import open_case
 from .. import options
-from ..outputs import STANDARD_OUTPUT, check_outputs, default_report_path, replacing, write_text
+from ..outputs import STANDARD_OUTPUT, beside, checked_files, replacing, stem_of, write_text
 from ..private_map import map_path, write_map
 from ..progress import showing_progress
 from . import SUBCOMMANDS, new_app
@@ -99,19 +99,18 @@ def analyze(
     failing = options.parse_verdicts(fail_on)
     if STANDARD_OUTPUT in (report, db, timeline, ticket_text):
         raise InquestError("only --json can write to standard output")
-    report = report or default_report_path(Path("redacted") if redact else inputs[0])
-    if json is None and report.name and (report.is_file() or not report.exists()):
-        json = report.with_suffix(".findings.json")
+    report = report or Path(f"{'redacted' if redact else stem_of(inputs[0])}-report.html")
+    json = json or beside(report, ".findings.json")
     named = {"Report": report, "Findings": json, "Database": db, "Timeline": timeline}
     named |= {"Ticket": ticket_text, "Private": map_path(report) if redact else None}
-    files = {label: path for label, path in named.items() if path and path != STANDARD_OUTPUT}
-    own_files = [path for path in (settings.site, settings.rules) if path]
-    check_outputs(list(files.values()), [*inputs, *own_files])
+    files = checked_files(named, [*inputs, *settings.site_files])
 
     ignored = {path.resolve() for path in files.values()}
-    ignored |= {path.resolve() for path in own_files} - {path.resolve() for path in inputs}
-    with ExitStack() as shown, ExitStack() as opened:
-        settings = shown.enter_context(showing_progress(replace(settings, ignored=ignored)))
+    ignored |= {path.resolve() for path in settings.site_files} - {
+        path.resolve() for path in inputs
+    }
+    with ExitStack() as progress, ExitStack() as opened:
+        settings = progress.enter_context(showing_progress(replace(settings, ignored=ignored)))
         database = opened.enter_context(open_case([inputs], settings))
         case = choose_host(database, host)
         if redact:
@@ -129,11 +128,8 @@ def analyze(
                     database.save(draft)
                 except duckdb.IOException as error:
                     raise InquestError(f"cannot write {db}: {error}") from error
-        shown.close()
-        if json == STANDARD_OUTPUT:
-            sys.stdout.writelines(render_json(case))
-            sys.stdout.flush()
-        elif json:
+        progress.close()  # Wipe its line before anything is printed.
+        if json:
             write_text(json, render_json(case))
         terminal = sys.stderr if json == STANDARD_OUTPUT else sys.stdout
         print(render_summary(case, files), file=terminal, flush=True)

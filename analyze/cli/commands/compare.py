@@ -15,7 +15,7 @@ from ...base.errors import InquestError
 from ...base.settings import Settings
 from ...compare.comparison import Choices, open_comparison
 from .. import options
-from ..outputs import STANDARD_OUTPUT, check_outputs, default_report_path, write_text
+from ..outputs import STANDARD_OUTPUT, beside, checked_files, stem_of, write_text
 from ..private_map import map_path, write_map
 from ..progress import showing_progress
 from . import new_app
@@ -96,19 +96,14 @@ def compare(
     choices = Choices(host or (), captured_at or (), keep_order, facts)
     if report == STANDARD_OUTPUT:
         raise InquestError("only --json can write to standard output")
-    if report is None:
-        stem = default_report_path(inputs[-1]).name.removesuffix("-report.html")
-        report = Path(f"{'redacted' if redact else stem}-comparison.html")
-    if json is None and report.name and (report.is_file() or not report.exists()):
-        json = report.with_suffix(".json")
+    report = report or Path(f"{'redacted' if redact else stem_of(inputs[-1])}-comparison.html")
+    json = json or beside(report, ".json")
     named = {"Report": report, "JSON": json, "Private": map_path(report) if redact else None}
-    files = {label: path for label, path in named.items() if path and path != STANDARD_OUTPUT}
-    own_files = [path for path in (settings.site, settings.rules) if path]
-    check_outputs(list(files.values()), [*inputs, *own_files])
+    files = checked_files(named, [*inputs, *settings.site_files])
     ignored = {path.resolve() for path in files.values()}
     if clash := [path for path in inputs if path.resolve() in ignored]:
         raise InquestError(f"will not write {clash[0]}: it is part of the input")
-    ignored |= {path.resolve() for path in own_files}
+    ignored |= {path.resolve() for path in settings.site_files}
 
     with (
         showing_progress(replace(settings, ignored=ignored)) as settings,
@@ -119,9 +114,7 @@ def compare(
             write_map(files["Private"], redaction.redact(database, other_files=names))
         document = comparison_document(database.connection)
     write_text(report, render_comparison_html(document))
-    if json == STANDARD_OUTPUT:
-        sys.stdout.write(render_comparison_json(document))
-    elif json:
+    if json:
         write_text(json, render_comparison_json(document))
     stream = sys.stderr if json == STANDARD_OUTPUT else sys.stdout
     print(render_comparison_summary(document, files), file=stream)

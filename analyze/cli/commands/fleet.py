@@ -2,10 +2,10 @@
 
 import contextlib
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import IO, Annotated
+from typing import Annotated
 
 import typer
 
@@ -30,7 +30,7 @@ from ...site.policy import read_policy
 from ...store.database import Database
 from ...timeline.zones import parse_zone
 from .. import options
-from ..outputs import STANDARD_OUTPUT, check_outputs, replacing
+from ..outputs import STANDARD_OUTPUT, check_outputs, write_text
 from . import new_app
 
 INDEX, PARTS, JSON = "index.html", "replace.csv", "fleet.json"
@@ -124,8 +124,7 @@ def judge_fleet(
         folder.write_text(f"{REPORTS}/{SHARED_SCRIPT}", plotly_script())
         folder.write_text(PARTS, render_parts(fleet))
         folder.write_text(INDEX, render_index(fleet, PARTS))
-        with _json_stream(json) as stream:
-            stream.writelines(fleet_json(fleet, folder.root))
+        write_text(json, fleet_json(fleet, folder.root))
         folder.clear_drafts()
         written: dict[str, object] = {"Index": output / INDEX}
         written |= {"Parts": output / PARTS} if fleet.parts else {}
@@ -169,12 +168,3 @@ def _judge(
             problems |= failed
             bar.update(len(batch))
     return problems
-
-
-@contextlib.contextmanager
-def _json_stream(path: Path) -> Iterator[IO[str]]:
-    if path == STANDARD_OUTPUT:
-        yield sys.stdout
-    else:
-        with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as stream:
-            yield stream

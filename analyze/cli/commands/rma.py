@@ -95,7 +95,7 @@ def make_packet(inputs: Sequence[Path], order: Order, settings: Settings) -> lis
     """Write the packet if there is cause to, and return what to tell the operator."""
     if order.output == STANDARD_OUTPUT:
         raise InquestError("a packet cannot be written to standard output")
-    protected = [*inputs, *order.extras, *filter(None, (settings.site, settings.rules))]
+    protected = [*inputs, *order.extras, *settings.site_files]
     if order.output:
         check_outputs([order.output, map_path(order.output)], protected)
     limits = Limits.parse(settings.limits)

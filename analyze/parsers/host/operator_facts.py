@@ -4,11 +4,12 @@ import difflib
 import re
 import tomllib
 from collections.abc import Collection, Iterator
-from datetime import UTC, date, datetime, time
+from datetime import date, datetime, time
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
 from ...base.errors import InquestError
+from ...base.values import as_utc
 from ...inputs.encoding import read_text
 from ...tables.schema import IDENTIFYING, Row, table
 from ...tables.sources import ParseIssue
@@ -138,8 +139,7 @@ def _period(when: object) -> tuple[datetime, datetime, str]:
             is_day = len(when) <= len("2026-03-02")
             when = date.fromisoformat(when) if is_day else datetime.fromisoformat(when)
         if isinstance(when, datetime):
-            moment = when.astimezone(UTC).replace(tzinfo=None) if when.tzinfo else when
-            return moment, moment, "utc" if when.tzinfo else "host"
+            return as_utc(when), as_utc(when), "utc" if when.tzinfo else "host"
         if isinstance(when, date):
             return datetime.combine(when, time.min), datetime.combine(when, time.max), "host"
     except (ValueError, OverflowError):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 from typing import Annotated, NamedTuple
 
-from ...base.values import plausible, utc_time
+from ...base.values import parse_time, utc_time
 from ...tables.schema import Row, table
 from ...tables.sources import Line
 from ...tables.timeline import DatedEvent
@@ -80,9 +80,9 @@ def _changes(document: Document) -> Iterator[_Change]:
         if dpkg := re.match(DPKG, text):
             # An install names the version that left its settings behind, which is not in use.
             old = dpkg[4] if dpkg[2] == "upgrade" else ""
-            yield _Change(number, _wall(dpkg[1]), "host", dpkg[3], dpkg[5], old)
+            yield _Change(number, parse_time(dpkg[1]), "host", dpkg[3], dpkg[5], old)
         elif start := re.match(APT_START, text):
-            started = _wall(f"{start[1]} {start[2]}")
+            started = parse_time(f"{start[1]} {start[2]}")
         elif listed := APT_LIST.match(text):
             for name, first, second in APT_ITEM.findall(text):
                 old, new = ("", first) if listed[1] == "Install" else (first, second)
@@ -90,10 +90,3 @@ def _changes(document: Document) -> Iterator[_Change]:
         elif (dnf := re.match(DNF, text)) and (rpm := RPM.fullmatch(dnf[2])):
             at = utc_time(dnf[1])  # yum.log has no year.
             yield _Change(number, at, "utc", rpm["name"], rpm["version"], arch=rpm["arch"])
-
-
-def _wall(text: str) -> datetime | None:
-    try:
-        return plausible(datetime.fromisoformat(text))
-    except ValueError:
-        return None

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import Annotated, NamedTuple
 
-from ...base.values import integer, pci_address, plausible
+from ...base.values import integer, parse_time, pci_address
 from ...tables.schema import IDENTIFYING, Row, table
 from ...tables.sources import Line
 from .. import parser
@@ -89,7 +89,7 @@ def steps(document: Document) -> Iterator[Row]:
     wall = None
     for number, text in document:
         if stamp := STAMP.search(text, 0, 120):
-            wall = wall_time(stamp[0])
+            wall = parse_time(stamp[0])
         if "iteration " not in text or not (step := re.search(STEP, text)):
             continue
         prefix = text[: step.start()]
@@ -153,13 +153,6 @@ def collectives(document: Document) -> Iterator[Row]:
 def _number(values: dict[str, str], *keys: str) -> float | None:
     try:
         return float(next(filter(None, map(values.get, keys)), ""))
-    except ValueError:
-        return None
-
-
-def wall_time(text: str) -> datetime | None:
-    try:
-        return plausible(datetime.fromisoformat(text))
     except ValueError:
         return None
 

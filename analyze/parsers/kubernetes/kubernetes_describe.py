@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from datetime import UTC, datetime
+from datetime import datetime
 from email.utils import parsedate_to_datetime
 from typing import NamedTuple
 
 from ...base.linear_regex import linear
-from ...base.values import Fields, integer, plausible, utc_time
+from ...base.values import Fields, as_utc, integer, plausible, utc_time
 from ...tables.kubernetes import UNNAMED, KubernetesEvent, KubernetesNode, KubernetesPod
 from ...tables.schema import Row
 from .. import parser
@@ -205,6 +205,6 @@ def _explain(fields: Fields, states: list[Fields]) -> None:
 def _time(text: str) -> datetime | None:
     try:
         time = parsedate_to_datetime(text)
-        return plausible(time.astimezone(UTC).replace(tzinfo=None)) if time.tzinfo else None
+        return plausible(as_utc(time)) if time.tzinfo else None
     except (ValueError, OverflowError):
         return utc_time(text)

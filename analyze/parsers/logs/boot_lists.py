@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 from typing import Annotated, NamedTuple
 
-from ...base.values import plausible
+from ...base.values import parse_time
 from ...tables.schema import Row, table
 from ...tables.sources import Line
 from .. import parser
@@ -40,7 +40,7 @@ LAST_STAMP = re.compile(
 def journal_boots(document: Document) -> Iterator[Row]:
     for number, text in document:
         if boot := re.match(JOURNAL_BOOT, text):
-            first, last = (_time(boot[group], "%Y-%m-%d %H:%M:%S") for group in (2, 4))
+            first, last = (parse_time(boot[group], "%Y-%m-%d %H:%M:%S") for group in (2, 4))
             offset = 0 if boot[3] in ("UTC", "GMT") else None
             if first:
                 yield BootRecord(number, "journal", first, last, True, offset, -int(boot[1]))
@@ -90,16 +90,9 @@ def last_reboots(document: Document) -> Iterator[Row]:
 
 def _last_time(stamp: re.Match[str]) -> datetime | None:
     if stamp["iso"]:
-        return _time(stamp["iso"], "%Y-%m-%dT%H:%M:%S%z")
+        return parse_time(stamp["iso"], "%Y-%m-%dT%H:%M:%S%z")
     text = f"{stamp['day']}{stamp['seconds'] or ':00'}{stamp['year'] or ' 2000'}"
-    return _time(text, "%b %d %H:%M:%S %Y")
-
-
-def _time(text: str, form: str) -> datetime | None:
-    try:
-        return plausible(datetime.strptime(text, form))
-    except ValueError:
-        return None
+    return parse_time(text, "%b %d %H:%M:%S %Y")
 
 
 def _from_epoch(microseconds: int | None) -> datetime | None:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
 
-from ...base.values import integer, plausible
+from ...base.values import integer, parse_time, plausible
 from ...tables.schema import Row
 from ...tables.slurm import SlurmJob, SlurmNode
 from ...tables.sources import ParseIssue
@@ -165,10 +165,7 @@ def wall_time(text: str | None) -> datetime | None:
     """Slurm's own form, or the epoch seconds of its JSON and of SLURM_TIME_FORMAT=%s."""
     if text and re.fullmatch(r"\d{9,10}", text):
         return plausible(datetime(1970, 1, 1) + timedelta(seconds=int(text)))
-    try:
-        return plausible(datetime.fromisoformat((text or "")[:19])) if ":" in (text or "") else None
-    except ValueError:
-        return None
+    return parse_time(text[:19]) if text and ":" in text else None
 
 
 def _numbers(part: str) -> list[str]:

@@ -10,7 +10,7 @@ import duckdb
 import pytest
 
 from gpu_inquest.analyze.base.errors import InquestError
-from gpu_inquest.analyze.cli.outputs import check_outputs, default_report_path
+from gpu_inquest.analyze.cli.outputs import check_outputs, stem_of
 from gpu_inquest.analyze.packet.archive import index, write_zip
 from gpu_inquest.reports.case_reader import CaseReader
 from gpu_inquest.reports.host.page import render_html
@@ -150,12 +150,9 @@ def test_an_unforeseen_failure_is_one_line_and_not_status_1(tmp_path):
     assert (done.returncode, done.stderr.count("\n")) == (2, 1)
 
 
-@pytest.mark.parametrize(
-    ("name", "report"),
-    [("dmesg.old.txt", "dmesg.old-report.html"), ("bug.log.gz", "bug-report.html")],
-)
-def test_default_report_name(name, report):
-    assert default_report_path(Path(name)) == Path(report)
+@pytest.mark.parametrize(("name", "stem"), [("dmesg.old.txt", "dmesg.old"), ("bug.log.gz", "bug")])
+def test_default_report_name(name, stem):
+    assert stem_of(Path(name)) == stem
 
 
 def test_the_timeline_is_csv_that_holds_no_formula(tmp_path):
