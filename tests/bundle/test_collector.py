@@ -21,14 +21,9 @@ from fixtures.simulator.stage import environment, lay_out
 from gpu_inquest.bundle.arguments import new_parser, options_of
 from gpu_inquest.bundle.options import GROUPS
 from tests.support import ROOT, findings_of, run
-from tests.support.collector import FINE, Bundle, Stage, printing, real_program
+from tests.support.collector import FINE, Bundle, printing, real_program
 
 DOCS = (ROOT / "docs/collecting.md").read_text(encoding="utf-8")
-
-
-@pytest.fixture
-def host(tmp_path):
-    return Stage(tmp_path)
 
 
 @pytest.fixture(scope="module")

@@ -11,18 +11,13 @@ import time
 import pytest
 
 from gpu_inquest.bundle.probes.drives import drive_probes
-from tests.support.collector import FINE, SLEEP, Stage, printing
+from tests.support.collector import FINE, SLEEP, printing
 
 IDLE = "    Utilization\n        GPU                               : 0 %\n"
 NO_PROCESSES = "gpu_bus_id, gpu_uuid, pid, used_gpu_memory [MiB], process_name\n"
 A_PROCESS = NO_PROCESSES + "00000000:19:00.0, GPU-1, 4242, 900 MiB, python3\n"
 LOAD = "index, utilization.gpu [%]\n0, {} %\n"
 DIAG = "gpu/dcgmi-diag.json"
-
-
-@pytest.fixture
-def host(tmp_path):
-    return Stage(tmp_path)
 
 
 def gpus(host, query=IDLE, processes=NO_PROCESSES, load=0):

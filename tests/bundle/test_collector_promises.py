@@ -20,7 +20,7 @@ from gpu_inquest.bundle import manifest, summary
 from gpu_inquest.bundle.output import Output
 from gpu_inquest.bundle.recorder import Entry
 from tests.support import FALL, findings_of, rules_fired, xids
-from tests.support.collector import FINE, SLEEP, Bundle, Stage, printing
+from tests.support.collector import FINE, SLEEP, Bundle, printing
 
 CAT, YES = shutil.which("cat"), shutil.which("yes")
 # Run from a small process, since a child's peak memory starts at its parent's.
@@ -28,11 +28,6 @@ MEASURE = (
     "import resource, subprocess, sys; subprocess.run(sys.argv[1:]);"
     "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss // 1024)"
 )
-
-
-@pytest.fixture
-def host(tmp_path):
-    return Stage(tmp_path)
 
 
 def simulate(host, name):

@@ -13,7 +13,7 @@ import urllib.request
 import pytest
 
 from tests.support import ROOT, findings_of
-from tests.support.collector import Stage, real_program
+from tests.support.collector import real_program
 
 SECRET = "hunter2planted"
 NODE = "gpu-a1"
@@ -21,10 +21,9 @@ HISTORY_S = 4 * 3600
 
 
 @pytest.fixture
-def host(tmp_path):
-    stage = Stage(tmp_path)
-    stage.file("proc/sys/kernel/hostname", NODE)
-    return stage
+def host(host):
+    host.file("proc/sys/kernel/hostname", NODE)
+    return host
 
 
 def free_address():

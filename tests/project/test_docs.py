@@ -6,6 +6,8 @@ from scripts.generate_docs import pages
 from tests.support import ROOT, run
 
 DOCS = [*ROOT.glob("*.md"), ROOT / "fixtures/README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = {"collect": "collecting", "analyze": "analyzing"}
+PAGES |= {"analyze sql": "querying", "analyze compare": "comparing"}
 
 
 def test_generated_pages_are_fresh():
@@ -15,11 +17,12 @@ def test_generated_pages_are_fresh():
     assert stale == [], "run .venv/bin/python scripts/generate_docs.py"
 
 
-@pytest.mark.parametrize(("program", "page"), [("collect", "collecting"), ("analyze", "analyzing")])
-def test_every_option_is_documented(program, page):
-    options = set(re.findall(r"--[a-z-]+", run(program, "--help").stdout)) - {"--help", "--version"}
+@pytest.mark.parametrize(("command", "page"), PAGES.items())
+def test_every_option_is_documented(command, page):
+    usage = run(*command.split(), "--help").stdout
+    options = set(re.findall(r"--[a-z-]+", usage)) - {"--help", "--version"}
     text = (ROOT / f"docs/{page}.md").read_text(encoding="utf-8")
-    assert options
+    assert len(options) > 3
     assert [option for option in options if option not in text] == []
 
 

@@ -6,7 +6,7 @@ from markdown_it import MarkdownIt
 from gpu_inquest.analyze.case.stages import open_case
 from gpu_inquest.reports.case_reader import CaseReader
 from gpu_inquest.reports.text.ticket_text import as_text, render_ticket
-from tests.support import FALL, SAMPLES, findings_of, run, write_files
+from tests.support import FALL, SAMPLES, findings_of, open_each, run, write_files
 
 HOSTILE = [
     "<img src=x onerror=alert(1)> &amp; <!--",
@@ -27,11 +27,8 @@ def tickets(demo_bundle, tmp_path_factory):
         "drives": SAMPLES / "smartctl-two-drives.txt",
         "no fault": SAMPLES / "lspci-tree.txt",
     }
-    with open_case([[path] for path in inputs.values()]) as database:
-        return {
-            name: render_ticket(CaseReader(database.connection, capture_id))
-            for capture_id, name in enumerate(inputs, 1)
-        }
+    with open_each(inputs) as cases:
+        return {name: render_ticket(case) for name, case in cases.items()}
 
 
 @pytest.mark.parametrize("name", ["demo", "one line", "drives", "no fault"])

@@ -3,6 +3,7 @@
 import json
 
 from gpu_inquest.analyze.case.stages import open_case
+from tests.support.batches import write_inputs
 
 REMAP = "GPU 0 had uncorrectable memory errors and row remapping failed."
 
@@ -21,8 +22,6 @@ def test_which_reports_of_a_flag_replace_the_gpu(tmp_path):
         failure(118, "SRAM threshold count exceeded on GPU 0: 9223372036854775794"),
         f"checker: {REMAP}\n",
     ]
-    for number, text in enumerate(texts):
-        (tmp_path / str(number)).write_text(text)
-    with open_case([[tmp_path / str(number)] for number in range(len(texts))]) as database:
+    with open_case(write_inputs(tmp_path, texts)) as database:
         found = database.query("SELECT verdict FROM finding WHERE rank = 1 ORDER BY capture_id")
     assert [row["verdict"] for row in found] == ["replace", "replace", "benign", "repair"]

@@ -9,7 +9,7 @@ from gpu_inquest import rules
 from gpu_inquest.analyze.base.errors import InquestError
 from gpu_inquest.analyze.base.settings import Settings
 from gpu_inquest.analyze.case.stages import open_case
-from gpu_inquest.analyze.site.policy import read_policy
+from gpu_inquest.analyze.site import policy
 from gpu_inquest.rules import checks
 from gpu_inquest.rules.fold_format import read_folds
 from scripts.outline_pack import syntax_tree
@@ -175,8 +175,9 @@ def test_a_name_that_names_nothing_stops_the_run(edit, name, monkeypatch):
     changes = {"sql": edit} if isinstance(edit, str) else {"folds": list(read_folds([edit], {}))}
     edited = replace(rules.fold_sets()[0], **changes)
     monkeypatch.setattr(checks, "all_queries", lambda: [edited])
+    monkeypatch.setattr(policy, "pack_mistakes", checks.pack_mistakes.__wrapped__)
     with pytest.raises(InquestError, match=re.escape(f"{edited.path}: there is no {name}")):
-        read_uncached_policy(monkeypatch)
+        policy.read_policy(Settings())
 
 
 def test_so_does_one_in_a_catalog(monkeypatch):
@@ -192,12 +193,6 @@ def test_the_code_names_no_rule_that_does_not_exist():
     named = {name for path in code for name in re.findall(shape, path.read_text(encoding="utf-8"))}
     assert named
     assert named - ids == set()
-
-
-def read_uncached_policy(monkeypatch):
-    uncached = checks.pack_mistakes.__wrapped__
-    monkeypatch.setattr("gpu_inquest.analyze.site.policy.pack_mistakes", uncached)
-    read_policy(Settings())
 
 
 def columns_matched(sql):

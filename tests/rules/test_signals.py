@@ -7,7 +7,8 @@ import pytest
 from gpu_inquest.analyze.base.errors import InquestError
 from gpu_inquest.analyze.base.settings import Settings
 from gpu_inquest.analyze.case.stages import open_case
-from tests.support.batches import write_input, write_inputs
+from tests.support import write_input
+from tests.support.batches import write_inputs
 
 START = 1772420400
 GPU = '{gpu="0",UUID="GPU-11111111-2222-3333-4444-555555555555"}'

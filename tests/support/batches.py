@@ -6,20 +6,10 @@ import zipfile
 from gpu_inquest.analyze.case.stages import open_case
 from gpu_inquest.reports.case_reader import CaseReader
 from gpu_inquest.reports.text.findings_json import findings_document
+from tests.support import write_input
 
 # A log with nothing in it, so that an input in which nothing else is read is no error.
 QUIET_LOG = b"[    1.000000] simulated: nothing happened\n"
-
-
-def write_input(path, content):
-    """A file from text or bytes, or a folder from a dict of them by path."""
-    if isinstance(content, dict):
-        for name, inner in content.items():
-            write_input(path / name, inner)
-    else:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
-    return path
 
 
 def write_inputs(folder, contents):

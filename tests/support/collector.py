@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import ROOT, members
+from tests.support import ROOT, members, write_input
 
 SLEEP = f"exec {shutil.which('sleep')} 90"
 FINE = "[    1.000000] fine"
@@ -64,10 +64,7 @@ class Stage:
         self.out.mkdir()
 
     def file(self, name, content=""):
-        path = self.root / name.lstrip("/")
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return path
+        return write_input(self.root / name.lstrip("/"), content)
 
     def program(self, name, script, **answers):
         """`answers` is for programs with a few subcommands: shell patterns and what they print."""

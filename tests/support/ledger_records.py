@@ -3,10 +3,8 @@
 from datetime import UTC, datetime, timedelta
 
 from gpu_inquest.analyze.base.settings import Settings
-from gpu_inquest.analyze.case.stages import open_case
-from gpu_inquest.reports.case_reader import CaseReader
 from gpu_inquest.reports.common.ledger import ledger_document
-from tests.support import write_files
+from tests.support import open_each, write_each, write_input
 
 DAY = datetime(2026, 5, 4, tzinfo=UTC)
 WINDOW = ("2026-05-04T08:00:00Z", "2026-05-04T18:00:00Z")
@@ -70,22 +68,13 @@ def example(form=ISO):
     }
 
 
-def ledgers(folder, inputs, terms="", windows=None, site="", **settings):
+def ledgers(folder, inputs, terms="", windows=None, **settings):
     """The ledger of each named input, all from one analysis."""
-    write_files(folder, site=f"{site}\n[ledger]\n{terms}")
-    groups = []
-    for number, files in enumerate(inputs.values()):
-        groups.append([folder / str(number)])
-        for name, content in files.items():
-            path = folder / str(number) / name
-            write_files(path.parent, **{path.name: content})
+    site = write_input(folder / "site", f"[ledger]\n{terms}")
     spans = [(windows or {}).get(name, WINDOW) for name in inputs]
-    chosen = Settings(site=folder / "site", windows=spans, **settings)
-    with open_case(groups, chosen) as database:
-        return {
-            name: ledger_document(CaseReader(database.connection, number))
-            for number, name in enumerate(inputs, 1)
-        }
+    chosen = Settings(site=site, windows=spans, **settings)
+    with open_each(write_each(folder, inputs), chosen) as cases:
+        return {name: ledger_document(case) for name, case in cases.items()}
 
 
 def figures(ledger, names):

@@ -4,10 +4,7 @@ import json
 from datetime import datetime, timedelta
 from html.parser import HTMLParser
 
-from gpu_inquest.analyze.case.stages import open_case
-from gpu_inquest.reports.case_reader import CaseReader
-from tests.support import FALL
-from tests.support.batches import write_inputs
+from tests.support import FALL, open_each, write_each
 
 HOSTILE = (
     "</script><img src=x onerror=alert(1)><a href='http://example.invalid/'>{{7*7}}\x1b]0;t\x07"
@@ -49,13 +46,8 @@ class Page(HTMLParser):
 
 def read_each(folder, contents, read, bundles=None):
     """`read` of each named input's case, from one analysis."""
-    bundles = bundles or {}
-    inputs = [*write_inputs(folder, contents.values()), *([path] for path in bundles.values())]
-    with open_case(inputs) as database:
-        return {
-            name: read(CaseReader(database.connection, number))
-            for number, name in enumerate([*contents, *bundles], 1)
-        }
+    with open_each(write_each(folder, contents) | (bundles or {})) as cases:
+        return {name: read(case) for name, case in cases.items()}
 
 
 def stamped(minutes, text):

@@ -1,64 +1,48 @@
 """The real `collect` on each simulated host, then the analyzer, against the host's known truth."""
 
 import json
+from functools import cache
 
 import pytest
 
 from fixtures.simulator.host import HOSTS, load_host
 from fixtures.simulator.stage import collect_from
-from gpu_inquest.analyze.case.stages import open_case
-from gpu_inquest.reports.case_reader import CaseReader
 from gpu_inquest.reports.text.findings_json import findings_document
-from tests.support import findings_of, members, xids
+from tests.support import assert_matches_truth, findings_of, members, open_each, xids
 
 NAMES = sorted(path.stem for path in HOSTS.glob("*.toml"))
 each_host = pytest.mark.parametrize("name", NAMES)
-
-
-class OnDemand(dict):
-    def __init__(self, make):
-        self._make = make
-
-    def __missing__(self, name):
-        return self.setdefault(name, self._make(name))
 
 
 @pytest.fixture(scope="module")
 def bundles(tmp_path_factory):
     folder = tmp_path_factory.mktemp("hosts")
 
+    @cache
     def collected(name):
         collect_from(load_host(name), folder / name)
         return folder / name
 
-    return OnDemand(collected)
+    return collected
 
 
 @pytest.fixture(scope="module")
 def results(bundles):
-    return OnDemand(lambda name: findings_of(bundles[name]))
+    return cache(lambda name: findings_of(bundles(name)))
 
 
 @each_host
 def test_findings_match_the_truth(name, results):
-    host, result = load_host(name), results[name]
-    parts = {gpu.address: f"gpu.{gpu.index}" for gpu in host.gpus}
-    parts |= {drive.serial: drive.device for drive in host.drives}
-    found = [
-        f"{f['rule']} {parts.get(f['component'], f['component'])}"
-        for f in result["findings"]
-        if not f["caused_by"]
-    ]
-    assert result["verdict"] == host.truth["verdict"]
-    assert sorted(found) == sorted(host.truth["findings"])
+    host, result = load_host(name), results(name)
+    assert_matches_truth(result, host)
     gpus = [part["id"] for part in result["components"] if part["kind"] == "gpu"]
     assert sorted(gpus) == [gpu.address for gpu in host.gpus]
 
 
 @each_host
 def test_every_citation_is_the_line_that_it_names(name, bundles, results):
-    files = members(bundles[name])
-    for finding in results[name]["findings"]:
+    files = members(bundles(name))
+    for finding in results(name)["findings"]:
         assert finding["evidence"] or finding["verdict"] == "inconclusive"
         for cited in finding["evidence"]:
             content = files[cited["source"].partition("/")[2]].decode()
@@ -72,33 +56,33 @@ def test_every_citation_is_the_line_that_it_names(name, bundles, results):
 
 
 def test_captures_loaded_together_give_the_same_findings_as_apart(bundles, results):
-    with open_case([[bundles[name]] for name in NAMES]) as database:
-        for capture_id, name in enumerate(NAMES, 1):
-            assert findings_document(CaseReader(database.connection, capture_id)) == results[name]
+    with open_each({name: bundles(name) for name in NAMES}) as cases:
+        for name, case in cases.items():
+            assert findings_document(case) == results(name)
 
 
 def test_demo_findings(results, snapshot):
     names = ("id", "rule", "confidence", "component", "summary", "caused_by", "workloads")
-    assert [{name: f[name] for name in names} for f in results["demo"]["findings"]] == snapshot
+    assert [{name: f[name] for name in names} for f in results("demo")["findings"]] == snapshot
 
 
 def test_dmesg_and_the_journal_tell_of_each_event_once(results):
-    assert [event["code"] for event in xids(results["demo"])] == [13, 43, 48, 64, 94]
+    assert [event["code"] for event in xids(results("demo"))] == [13, 43, 48, 64, 94]
 
 
 def test_a_healthy_host_leaves_no_check_without_evidence(results):
-    assert {row["status"] for row in results["healthy"]["coverage"]} == {"clear", "not_applicable"}
-    assert results["healthy"]["headline"] == "No fault found in this evidence."
+    assert {row["status"] for row in results("healthy")["coverage"]} == {"clear", "not_applicable"}
+    assert results("healthy")["headline"] == "No fault found in this evidence."
 
 
 def test_the_headline_says_when_xids_were_not_checked(results):
-    result = results["logs-denied"]
+    result = results("logs-denied")
     assert "Xids were not checked (dmesg: permission denied)" in result["headline"]
     assert {"Xids", "DCGM diagnostics", "drives"} <= set(result["not_checked"])
     assert "GPU memory" not in result["not_checked"]
 
 
 def test_gpus_that_nvidia_smi_could_not_read_are_not_called_clear(results):
-    coverage = {row["rule"]: row for row in results["off-the-bus"]["coverage"]}
+    coverage = {row["rule"]: row for row in results("off-the-bus")["coverage"]}
     assert coverage["memory/sram_threshold_exceeded"]["status"] == "no_evidence"
     assert coverage["memory/sram_threshold_exceeded"]["command"] == "nvidia-smi -q"

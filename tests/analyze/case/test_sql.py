@@ -194,11 +194,3 @@ def test_the_documented_python_gives_what_the_command_writes(demo_bundle, tmp_pa
     assert json.loads(done.stdout) == names["result"]
     with pytest.raises(InquestError, match="missing"):
         findings("missing.tgz")
-
-
-@pytest.mark.parametrize(("command", "page"), [("sql", "querying"), ("compare", "comparing")])
-def test_every_option_is_documented(command, page):
-    options = set(re.findall(r"--[a-z-]+", run("analyze", command, "--help").stdout)) - {"--help"}
-    text = (ROOT / f"docs/{page}.md").read_text(encoding="utf-8")
-    assert len(options) > 3
-    assert [option for option in options if option not in text] == []

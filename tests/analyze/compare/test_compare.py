@@ -17,8 +17,7 @@ from gpu_inquest.analyze.compare.comparison import Choices, Step, compare, open_
 from gpu_inquest.reports.comparison.document import comparison_document
 from gpu_inquest.reports.comparison.page import render_comparison_html
 from gpu_inquest.reports.comparison.terminal import render_comparison_summary
-from tests.support import run
-from tests.support.batches import write_input
+from tests.support import run, write_input
 
 DESCRIBED = described_history()
 BANNER = "[    0.000000] Linux version 6.8.0 (simulated) #1 SMP\n"

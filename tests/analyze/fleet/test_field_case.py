@@ -6,17 +6,15 @@ import pytest
 
 from fixtures.fleet import load_fleet
 from gpu_inquest.analyze.base.settings import Settings
-from gpu_inquest.analyze.case.stages import open_case
-from gpu_inquest.reports.case_reader import CaseReader
 from gpu_inquest.reports.text.findings_json import findings_document
+from tests.support import assert_matches_truth, open_each
 
 FLEET = load_fleet("marketplace")
 
 
 def analysed(bundles, settings):
-    with open_case([[bundle] for bundle in bundles], settings) as database:
-        readers = (CaseReader(database.connection, n + 1) for n in range(len(bundles)))
-        return {result["host"]["name"]: result for result in map(findings_document, readers)}
+    with open_each(dict(enumerate(bundles)), settings) as cases:
+        return {result["host"]["name"]: result for result in map(findings_document, cases.values())}
 
 
 @pytest.fixture(scope="module")
@@ -46,16 +44,8 @@ def test_the_evidence_shows_the_fleet_as_described(results):
 
 
 def test_each_host_matches_its_truth(results):
-    found, truth = {}, {}
     for host in FLEET.hosts:
-        parts = {gpu.address: f"gpu.{gpu.index}" for gpu in host.gpus}
-        parts |= {drive.serial: drive.device for drive in host.drives}
-        result = results[host.name]
-        roots = [f for f in result["findings"] if not f["caused_by"]]
-        named = [f"{f['rule']} {parts.get(f['component'], f['component'])}" for f in roots]
-        found[host.name] = result["verdict"], sorted(named)
-        truth[host.name] = host.truth["verdict"], sorted(host.truth["findings"])
-    assert found == truth
+        assert_matches_truth(results[host.name], host)
 
 
 def test_one_drive_is_replaced_and_every_look_alike_is_explained(results):

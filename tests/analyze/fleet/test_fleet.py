@@ -16,8 +16,7 @@ from fixtures.simulator.stage import collect_from
 from gpu_inquest.analyze.base.errors import InquestError
 from gpu_inquest.analyze.fleet.discovery import discover
 from gpu_inquest.analyze.fleet.folder import OURS, capture_number, report_stem, table_file
-from tests.support import FALL, SAMPLES, findings_of, run
-from tests.support.batches import write_input
+from tests.support import FALL, SAMPLES, findings_of, run, write_input
 
 FLEET = load_fleet("marketplace")
 MARKUP = "=1+<b>x"

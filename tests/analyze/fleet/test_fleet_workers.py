@@ -14,8 +14,7 @@ from gpu_inquest.analyze.fleet.discovery import Input
 from gpu_inquest.analyze.fleet.folder import STATE
 from gpu_inquest.analyze.fleet.job import MOST_BYTES, MOST_INPUTS, batches
 from gpu_inquest.analyze.fleet.local_workers import WorkerBudget, run_locally
-from tests.support import FALL, run
-from tests.support.batches import write_input
+from tests.support import FALL, run, write_input
 
 PROGRAMS = {
     "analyze": [Path(sys.executable).with_name("analyze")],

@@ -20,9 +20,10 @@ from tests.support import (
     run,
     tarball,
     write_files,
+    write_input,
     xids,
 )
-from tests.support.batches import analyse_each, write_input, zipped
+from tests.support.batches import analyse_each, zipped
 
 pytestmark = pytest.mark.slow
 
@@ -86,8 +87,8 @@ WRAPPINGS = {
 NOISE = random.Random(1).randbytes(20_000).hex("\n", 40).encode()
 
 
-def flipped(packed, index, bit=1):
-    return packed[:index] + bytes([packed[index] ^ bit]) + packed[index + 1 :]
+def flipped(packed, index):
+    return packed[:index] + bytes([packed[index] ^ 1]) + packed[index + 1 :]
 
 
 ZIP = zipped({"log": LOG, "noise": NOISE})

@@ -1,12 +1,10 @@
-import io
 import json
-import tarfile
 from datetime import datetime
 
 import pytest
 
-from tests.support import FALL, SAMPLES, findings_of, rules_fired, xids
-from tests.support.batches import analyse_each, cited, write_input, zipped
+from tests.support import FALL, SAMPLES, findings_of, rules_fired, tarball, write_input, xids
+from tests.support.batches import analyse_each, cited, zipped
 
 TOP = "sosreport-sim-2026-03-02-abcdefg"
 TAILED = "sos_strings/kernel/var.log.kern.log.tailed"
@@ -61,17 +59,8 @@ LINKS = {
 
 
 def sos_archive(files, links):
-    packed = io.BytesIO()
-    with tarfile.open(fileobj=packed, mode="w:xz") as archive:
-        for name, text in files.items():
-            member = tarfile.TarInfo(f"{TOP}/{name}")
-            member.size = len(text)
-            archive.addfile(member, io.BytesIO(text.encode()))
-        for name, target in links.items():
-            member = tarfile.TarInfo(f"{TOP}/{name}")
-            member.type, member.linkname = tarfile.SYMTYPE, target
-            archive.addfile(member)
-    return packed.getvalue()
+    contents = {f"{TOP}/{name}": text.encode() for name, text in files.items()}
+    return tarball(contents, "w:xz", [(f"{TOP}/{name}", to) for name, to in links.items()])
 
 
 REPORT = (SAMPLES / "bug-report.log").read_text()

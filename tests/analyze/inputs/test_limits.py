@@ -7,8 +7,8 @@ from gpu_inquest.analyze.base.errors import InquestError
 from gpu_inquest.analyze.base.settings import Settings
 from gpu_inquest.analyze.case.stages import open_case
 from gpu_inquest.analyze.inputs.limits import Budget, Limits
-from tests.support import tarball
-from tests.support.batches import QUIET_LOG, write_input, zipped
+from tests.support import tarball, write_input
+from tests.support.batches import QUIET_LOG, zipped
 
 pytestmark = pytest.mark.slow
 

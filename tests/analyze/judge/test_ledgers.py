@@ -8,7 +8,7 @@ from gpu_inquest.analyze.base.errors import InquestError
 from gpu_inquest.analyze.base.settings import Settings
 from gpu_inquest.analyze.case.stages import open_case
 from gpu_inquest.analyze.site.site_file import site_from
-from tests.support import ROOT, run, write_files
+from tests.support import FALL, ROOT, run, write_files
 from tests.support.ledger_records import (
     HELD,
     WINDOW,
@@ -52,7 +52,6 @@ def kernel_log(*lines):
 
 BOOT = "Linux version 6.8.0-simulated (builder@simulated) #1 SMP"
 CARD = f"NVRM: GPU at PCI:0000:19:00: {uuid(1)}"
-FELL = "NVRM: Xid (PCI:0000:19:00): 79, GPU has fallen off the bus."
 APPLICATION = "NVRM: Xid (PCI:0000:19:00): 13, pid=7, name=python, Graphics Exception"
 JOBS = sacct(("COMPLETED", "sim1", 2, 8, 8, 12), ("COMPLETED", "sim1", 3, 10, 12, 14))
 TWO_NODES = allocations(*HELD) + allocations(("far", 9, "gpu", 8, 13), node="sim2")
@@ -75,7 +74,7 @@ INPUTS = {
     "no inventory": {"a": allocations(*HELD)},
     "no records": {"gpus": inventory()},
     "only output": {"gpus": inventory(), "c": example()["completions.csv"]},
-    "fell": example() | {"log": kernel_log((1, BOOT), (13, CARD), (13, FELL), (16, BOOT))},
+    "fell": example() | {"log": kernel_log((1, BOOT), (13, CARD), (13, FALL), (16, BOOT))},
     "harmless": example() | {"log": kernel_log((1, BOOT), (13, CARD), (19, APPLICATION))},
     "slurm": {"gpus": inventory(), "sacct": JOBS},
     "slurm and csv": example() | {"sacct": JOBS},

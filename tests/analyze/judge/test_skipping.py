@@ -19,7 +19,7 @@ from gpu_inquest.analyze.store.database import Database
 from gpu_inquest.reports.case_reader import CaseReader
 from gpu_inquest.reports.text.findings_json import findings_document
 from scripts.outline_pack import needs, syntax_tree
-from tests.support import SAMPLES
+from tests.support import SAMPLES, findings_of
 
 pytestmark = pytest.mark.slow
 
@@ -125,13 +125,9 @@ def test_every_table_that_a_query_reads_is_known_before_it_runs():
 
 
 def test_views_are_made_without_the_outline_too(monkeypatch):
-    def findings():
-        with open_case([[SAMPLES / "bug-report.log"]]) as database:
-            return findings_document(CaseReader(database.connection, 1))["findings"]
-
-    outlined = findings()
+    outlined = findings_of(SAMPLES / "bug-report.log")["findings"]
     monkeypatch.setattr(skipping, "outline", dict)
-    assert findings() == outlined != []
+    assert findings_of(SAMPLES / "bug-report.log")["findings"] == outlined != []
 
 
 def test_a_threshold_that_breaks_a_view_does_so_where_it_would_be_skipped(tmp_path):

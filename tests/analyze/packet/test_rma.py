@@ -11,15 +11,13 @@ from fixtures.simulator.stage import collect_from
 from gpu_inquest import rules as pack
 from gpu_inquest.analyze.base.errors import InquestError
 from gpu_inquest.analyze.base.settings import DEFAULTS
-from gpu_inquest.analyze.case.stages import open_case
 from gpu_inquest.analyze.cli.commands.rma import Order, make_packet
 from gpu_inquest.analyze.inputs.limits import Limits
 from gpu_inquest.analyze.packet import attachments
 from gpu_inquest.analyze.packet.archive import safe_name
 from gpu_inquest.analyze.packet.parts import named_part, wanted_files
-from gpu_inquest.reports.case_reader import CaseReader
 from gpu_inquest.reports.claim.page import claim_for, render_claim
-from tests.support import FALL, GPU, SAMPLES, members, run, tarball, write_files
+from tests.support import FALL, GPU, SAMPLES, members, open_each, run, tarball, write_files
 
 FAILED = "0000:61:00.0"
 DEMO_CLAIM = "gpu-1650000000003/claim.txt"
@@ -52,9 +50,8 @@ def cases(demo_bundle, tmp_path_factory):
     write_files(folder, smi=members(demo_bundle)["gpu/nvidia-smi-q.txt"], line=FALL)
     write_files(folder / "swapped", line=FALL, facts=SWAPPED)
     names = ("smi", "line", "power", "swapped")
-    inputs = {"demo": demo_bundle} | {name: folder / name for name in names}
-    with open_case([[path] for path in inputs.values()]) as database:
-        yield {name: CaseReader(database.connection, n) for n, name in enumerate(inputs, 1)}
+    with open_each({"demo": demo_bundle} | {name: folder / name for name in names}) as opened:
+        yield opened
 
 
 def test_the_claim(demo_packet, snapshot):

@@ -4,13 +4,12 @@ import json
 
 import pytest
 
-from gpu_inquest.analyze.case.stages import open_case
 from gpu_inquest.analyze.inputs.text import Chunk
 from gpu_inquest.analyze.parsers import Batch
 from gpu_inquest.analyze.parsers.metrics import prometheus_json
 from gpu_inquest.analyze.tables.metrics import MetricSeries
 from gpu_inquest.analyze.tables.sources import ParseIssue
-from tests.support import write_files
+from tests.support import open_each, write_each
 
 START = 1767225600
 NAME = "DCGM_FI_DEV_GPU_TEMP"
@@ -57,13 +56,10 @@ INPUTS = SAME | FAILED | {"units": UNITS}
 
 @pytest.fixture(scope="module")
 def rows(tmp_path_factory):
-    folder = write_files(tmp_path_factory.mktemp("metrics"), **INPUTS)
-    with open_case([[folder / name] for name in INPUTS]) as database:
+    with open_each(write_each(tmp_path_factory.mktemp("metrics"), INPUTS)) as cases:
         yield lambda name, sql: [
             tuple(row.values())
-            for row in database.query(
-                f"{sql} WHERE capture_id = {list(INPUTS).index(name) + 1} ORDER BY ALL"
-            )
+            for row in cases[name].rows(f"{sql} WHERE capture_id = $capture ORDER BY ALL")
         ]
 
 

@@ -6,8 +6,8 @@ import pytest
 
 from fixtures.simulator.host import load_host
 from fixtures.simulator.nvidia_smi_tree import text as query_text
-from gpu_inquest.analyze.case.stages import open_case
 from gpu_inquest.analyze.parsers.nvidia import nvidia_smi_columns
+from tests.support import open_each, write_each
 
 LISTING = query_text(load_host("hot-gpu"))
 ADDRESS = "00000000:19:00.0"
@@ -138,13 +138,9 @@ TEXTS |= {name: BANNER + text for name, text in NO_RESETS.items()} | EACH_ACTION
 
 @pytest.fixture(scope="module")
 def rows(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("smi")
-    for name, text in TEXTS.items():
-        (folder / name).write_text(text)
-    with open_case([[folder / name] for name in TEXTS]) as database:
-        yield lambda name, table, columns="*": database.query(
-            f"SELECT {columns} FROM {table} "
-            f"WHERE capture_id = {list(TEXTS).index(name) + 1} ORDER BY ALL"
+    with open_each(write_each(tmp_path_factory.mktemp("smi"), TEXTS)) as cases:
+        yield lambda name, table, columns="*": cases[name].rows(
+            f"SELECT {columns} FROM {table} WHERE capture_id = $capture ORDER BY ALL"
         )
 
 

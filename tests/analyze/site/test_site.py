@@ -7,15 +7,13 @@ import pytest
 from gpu_inquest import rules
 from gpu_inquest.analyze.base.errors import InquestError
 from gpu_inquest.analyze.base.settings import Settings
-from gpu_inquest.analyze.case.stages import open_case
 from gpu_inquest.analyze.judge.folding import fold
 from gpu_inquest.analyze.site import site_file
 from gpu_inquest.analyze.site.site_file import Mute, Profile, profiles, read_site, site_from
-from gpu_inquest.reports.case_reader import CaseReader
 from gpu_inquest.reports.host.page import render_html
 from gpu_inquest.reports.text.findings_json import findings_document
 from gpu_inquest.reports.text.terminal import render_summary
-from tests.support import run, write_files
+from tests.support import open_each, run, write_files
 
 CAPTURED = "2026-03-10T12:00:00Z"
 OPEN_PORTS = "-P INPUT ACCEPT\nvastai.service loaded active running Daemon\n"
@@ -36,9 +34,8 @@ def analyse(folder, site, texts, **settings):
     write_files(folder, site=site, **texts)
     settings = Settings(**{"site": folder / "site", "captured_at": CAPTURED} | settings)
     results = {}
-    with open_case([[folder / name] for name in texts], settings) as database:
-        for capture_id, name in enumerate(texts, 1):
-            case = CaseReader(database.connection, capture_id)
+    with open_each({name: folder / name for name in texts}, settings) as cases:
+        for name, case in cases.items():
             shown = {"html": render_html(case), "summary": render_summary(case, {})}
             results[name] = findings_document(case) | shown
     return results
