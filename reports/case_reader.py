@@ -36,6 +36,11 @@ JOIN source_line AS near
 GROUP BY finding_id, position, path, section, cited.line
 ORDER BY position
 """
+DETAILS = {
+    "evidence": EVIDENCE,
+    "workloads": "FROM finding_workload WHERE capture_id = $capture ORDER BY kind, name, basis",
+    "notes": "FROM finding_note WHERE capture_id = $capture ORDER BY heading, position, text",
+}
 HOSTS = """
 SELECT capture_id, capture.host, conclusion.verdict, headline
 FROM capture
@@ -124,18 +129,7 @@ class CaseReader:
     @cached_property
     def findings(self) -> list[Record]:
         """Findings by rank, each with its evidence and workloads."""
-        evidence = _by_finding(self.rows(EVIDENCE))
-        workloads = _by_finding(
-            self.rows(
-                "FROM finding_workload WHERE capture_id = $capture ORDER BY kind, name, basis"
-            )
-        )
-        notes = _by_finding(
-            self.rows(
-                "FROM finding_note WHERE capture_id = $capture ORDER BY heading, position, text"
-            )
-        )
-        parts = {"evidence": evidence, "workloads": workloads, "notes": notes}
+        parts = {name: grouped(self.rows(sql), "finding_id") for name, sql in DETAILS.items()}
         return [
             row | {name: rows[row["finding_id"]] for name, rows in parts.items()}
             for row in self.rows(FINDINGS)
@@ -263,8 +257,8 @@ def iso(time: datetime | None) -> str | None:
     return time.isoformat(timespec="seconds") + "Z" if time else None
 
 
-def _by_finding(rows: list[Record]) -> defaultdict[str, list[Record]]:
-    grouped = defaultdict(list)
+def grouped(rows: list[Record], column: str) -> defaultdict[Any, list[Record]]:
+    groups = defaultdict(list)
     for row in rows:
-        grouped[row["finding_id"]].append(row)
-    return grouped
+        groups[row[column]].append(row)
+    return groups

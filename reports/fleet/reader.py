@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import duckdb
 
-from ..case_reader import CaseReader, Record
+from ..case_reader import CaseReader, Record, grouped
 from ..common.assets import some
 
 CAPTURES = """
@@ -78,9 +78,7 @@ class FleetReader:
     @cached_property
     def hosts(self) -> list[Record]:
         """The most pressing first, each with its other captures and the findings that it shares."""
-        captures, shared = defaultdict(list), defaultdict(list)
-        for capture in self.captures:
-            captures[capture["host"]].append(capture)
+        captures, shared = grouped(self.captures, "host"), defaultdict(list)
         for finding in self.findings:
             for member in finding["members"] if counts(finding) else ():
                 shared[member["host"]].append(finding | {"is_cause": member["is_cause"]})
@@ -96,9 +94,8 @@ class FleetReader:
     @cached_property
     def findings(self) -> list[Record]:
         """Those that span hosts."""
-        members = defaultdict(list)
-        for row in self._rows("FROM fleet_finding_host ORDER BY NOT is_cause, first_at, host"):
-            members[row["finding_id"]].append(row)
+        hosts = self._rows("FROM fleet_finding_host ORDER BY NOT is_cause, first_at, host")
+        members = grouped(hosts, "finding_id")
         return [row | {"members": members[row["finding_id"]]} for row in self._rows(FINDINGS)]
 
     @cached_property

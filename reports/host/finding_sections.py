@@ -4,7 +4,7 @@ import html
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from ..case_reader import CaseReader, Record, is_trap, roots_of
+from ..case_reader import CaseReader, Record, grouped, is_trap, roots_of
 from .page_limits import PageLimits
 
 HEADINGS = {
@@ -64,9 +64,7 @@ def arrange(case: CaseReader, limits: PageLimits) -> Arrangement:
         effects += root["effects"]
     _limit_evidence([*kept, *effects], limits.evidence_bytes)
 
-    other_parts = defaultdict(list)
-    for finding in case.other_actions:
-        other_parts[finding["component"]].append(finding)
+    other_parts = grouped(case.other_actions, "component")
     first = _section_of(roots[0]) if case.lead else "faults"
     return Arrangement(
         sections={key: sections[key] for key in (first, *sections) if sections[key].count},

@@ -1,8 +1,6 @@
 """The GPUs side by side: by subsystem, on the PCIe tree, and over NVLink."""
 
-from collections import defaultdict
-
-from ..case_reader import CaseReader, Record
+from ..case_reader import CaseReader, Record, grouped
 
 SUBSYSTEMS = {
     "xid": "Xids",
@@ -43,9 +41,7 @@ def gpu_grid(case: CaseReader) -> Record:
             key = finding["component"], finding["rule"].partition("/")[0]
             if key not in leading or leading[key]["verdict"] == "benign":
                 leading[key] = finding
-    checks = defaultdict(list)
-    for check in case.coverage:
-        checks[check["topic"]].append(check)
+    checks = grouped(case.coverage, "topic")
     rows = [
         {
             "gpu": gpu,
@@ -79,10 +75,7 @@ def _coverage_of(gpu: Record, checks: list[Record]) -> str:
 def pcie_tree(case: CaseReader) -> list[Record]:
     """The root ports, each with the bridges and GPUs below it."""
     top: Record = {"below": {}}
-    paths = defaultdict(list)
-    for row in case.rows(ANCESTORS):
-        paths[row["component"]].append(row)
-    for gpu, bridges in paths.items():
+    for gpu, bridges in grouped(case.rows(ANCESTORS), "component").items():
         node = top
         for bridge in bridges:
             address = bridge["ancestor"]

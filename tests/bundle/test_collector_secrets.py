@@ -164,8 +164,7 @@ def test_masking_keeps_a_journal_entry_valid():
 
 
 @pytest.mark.parametrize("config", [None, "", 'current-context: ""\nclusters: [{server: a}]'])
-def test_kubectl_is_not_left_to_guess_an_address(tmp_path, config):
-    host = Stage(tmp_path)
+def test_kubectl_is_not_left_to_guess_an_address(host, config):
     host.program("kubectl", "true")
     if config is not None:
         host.file(".kube/config", config)
