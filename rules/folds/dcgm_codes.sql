@@ -1,6 +1,7 @@
 -- title = "DCGM's account of a fault folds under the finding that has the fault's own evidence"
-WITH known_by (symbols, cause_rules) AS (
-    -- For a pattern of DCGM's error codes, the rules that see the same fault first-hand.
+WITH
+-- For a pattern of DCGM's error codes, which rules see the same fault first-hand?
+known_by (symbols, cause_rules) AS (
     VALUES
         ('PCI.*(REPLAY|WIDTH|GENERATION)|LOW_BANDWIDTH|HIGH_LATENCY',
             'pcie/aer_fatal pcie/link_narrow_at_rest pcie/link_narrow_under_load pcie/link_slow_under_load pcie/replay_rate'),
@@ -20,7 +21,9 @@ WITH known_by (symbols, cause_rules) AS (
             'memory/inforom_corrupt'),
         ('SBE',
             'memory/correctable_storm memory/corrected_errors')
-), dcgm AS (
+),
+-- Which error codes does each DCGM finding cite?
+dcgm AS (
     SELECT draft_id, capture_id, component, verdict, list(DISTINCT coalesce(symbol, '')) AS codes
     FROM draft
     JOIN hit USING (capture_id, rule, component, key)

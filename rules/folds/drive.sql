@@ -1,6 +1,8 @@
 -- title = "Failed I/O and a degraded array fold under the failing drive beside them"
 -- thresholds.within_s = 120
-WITH logged AS (
+WITH
+-- Which events do the storage findings cite, and which of those findings show a failing drive?
+logged AS (
     SELECT
         draft.*, boot, first_tick, last_tick, device, regexp_matches(draft.component, '^drive/(dm-|md)') AS is_volume,
         rule IN (

@@ -1,5 +1,7 @@
 -- title = "Xids that follow from the gravest one in their episode, or from a fault at the other end of a link"
-WITH follower AS (
+WITH
+-- Which faults follow from another event, and which key marks their findings?
+follower AS (
     SELECT capture_id, event_id, lead_event_id AS cause_event_id, effect_of AS mark FROM gpu_fault WHERE effect_of <> ''
     UNION ALL
     SELECT capture_id, event_id, origin_event_id, ' echo' FROM gpu_fault_echo

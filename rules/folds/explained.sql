@@ -1,5 +1,7 @@
 -- title = "A GPU's finding folds under a wider cause only if such causes explain every one of its episodes"
-WITH explanation AS (
+WITH
+-- Which events does each wider cause account for?
+explanation AS (
     SELECT capture_id, event_id, draft_id AS cause
     FROM draft_event
     JOIN draft USING (capture_id, draft_id)

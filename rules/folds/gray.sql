@@ -1,12 +1,16 @@
--- title = "A lead folds under a fault that confirms it, and takes in the mere symptoms of the same trouble"
+-- title = "A slowdown's lead folds under a fault that confirms it, and takes in the mere symptoms of the same trouble"
 -- thresholds.within_s = 1800
 -- thresholds.clock_slack_s = 120
-WITH lead AS (
+WITH
+-- Which findings name a slowdown's leading suspect?
+lead AS (
     SELECT draft.*, cause, related, stalls
     FROM slowdown_lead
     JOIN slowdown_cause USING (cause, rule)
     JOIN draft USING (capture_id, rule, component)
-), near AS (
+),
+-- Which other findings are close to a lead in time, and are they faults or related to it?
+near AS (
     SELECT
         lead.draft_id AS lead_id, other.draft_id AS other_id, other.rule, cause, stalls,
         other.verdict IN ('replace', 'repair', 'reset', 'configuration') AS is_fault,

@@ -1,5 +1,7 @@
 -- title = "GPUs that are missing from the count because they are known to have dropped out"
-WITH dropped AS (
+WITH
+-- Which GPUs have an active fault and are missing from the inventory?
+dropped AS (
     SELECT capture_id, draft_id, component
     FROM draft
     JOIN component USING (capture_id, component)

@@ -1,5 +1,7 @@
 -- title = "The two ends of one bad NVLink are one fault"
-WITH peer AS (
+WITH
+-- Which GPU is at the far end of each link?
+peer AS (
     SELECT DISTINCT capture_id, near.component, far.component AS far_end, link
     FROM nvlink_peer
     JOIN (SELECT capture_id, source_id, name AS gpu, component FROM alias) AS near USING (capture_id, source_id, gpu)

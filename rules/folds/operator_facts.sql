@@ -1,10 +1,14 @@
 -- title = "What the operator's tests settle folds under them"
-WITH symptom AS (
+WITH
+-- Which findings could an operator's test settle?
+symptom AS (
     SELECT *
     FROM draft
     WHERE is_listed(rule, 'xid/* driver/* pcie/* dcgm/* cause/*') AND verdict IN ('repair', 'reset', 'inconclusive')
         OR rule IN ('facts/fault_returned', 'xid/tested_since', 'xid/firmware_keeps_failing')
-), bad_slot AS (
+),
+-- At which address is each slot that a swap test blamed?
+bad_slot AS (
     -- The slot is the address that was named, or the one where the named card failed first.
     SELECT
         capture_id, test.component AS key,

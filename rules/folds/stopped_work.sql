@@ -1,12 +1,16 @@
 -- title = "A pod or job that failed folds under the fault that stopped it"
 -- thresholds.within_s = 1800
 -- thresholds.clock_slack_s = 10
-WITH victim AS (
+WITH
+-- Which pods and jobs does each finding of failed work cover?
+victim AS (
     SELECT draft_id, work.*
     FROM draft
     JOIN failed_work AS work USING (capture_id, component)
     WHERE rule IN ('scheduler/crash_loop', 'scheduler/work_failed', 'scheduler/node_failure')
-), held AS (
+),
+-- Which GPUs did each hold, and did it run on this host?
+held AS (
     SELECT
         draft_id, victim.capture_id, name, happened_at, state,
         list(placement.component) FILTER (placement.component IS NOT NULL) AS gpus,
@@ -16,7 +20,9 @@ WITH victim AS (
     LEFT JOIN placement USING (capture_id, kind, name)
     WHERE placement.name IS NULL OR coalesce(placement.namespace = victim.namespace, true)
     GROUP BY draft_id, victim.capture_id, kind, name, happened_at, state
-), fault AS (
+),
+-- Which faults can stop work, and when did each occur?
+fault AS (
     SELECT
         draft_id, capture_id, component, rule, verdict, state, part.kind = 'gpu' AS of_gpu,
         coalesce(event.first_at, draft.first_at) AS first_at, coalesce(event.last_at, draft.last_at) AS last_at
@@ -26,7 +32,9 @@ WITH victim AS (
     LEFT JOIN (SELECT capture_id, event_id, first_at, last_at FROM event) AS event USING (capture_id, event_id)
     WHERE NOT is_listed(rule, 'job/* scheduler/* disk/* clocks/*') AND (
         verdict IN ('replace', 'repair', 'reset') OR rule IN ('xid/application', 'xid/contained_error', 'upkeep/unexpected_reboot'))
-), explained AS (
+),
+-- Which fault explains which pod or job?
+explained AS (
     SELECT held.draft_id AS effect, fault.draft_id AS cause, name
     FROM held
     JOIN fault USING (capture_id)

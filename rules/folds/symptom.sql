@@ -1,9 +1,13 @@
 -- title = "Errors in a job's log or the scheduler fold under the fault that explains them"
 -- thresholds.within_s = 3600
 -- thresholds.clock_slack_s = 120
-WITH link AS (
+WITH
+-- What does symptom_cause.tsv say, with one pattern of symptoms to a row?
+known_cause AS (
     SELECT * REPLACE (unnest(string_split(effect, ' ')) AS effect) FROM symptom_cause
-), here AS (
+),
+-- Which findings are about this host?
+on_host AS (
     -- A listing of the cluster shows other nodes' findings too.
     SELECT draft.*, kind
     FROM draft
@@ -12,9 +16,9 @@ WITH link AS (
     WHERE is_host IS NOT false AND NOT departed
 )
 SELECT DISTINCT effect.draft_id AS effect, cause.draft_id AS cause
-FROM here AS effect
-JOIN link ON effect.rule GLOB link.effect
-JOIN here AS cause ON cause.capture_id = effect.capture_id AND is_listed(cause.rule, link.cause)
+FROM on_host AS effect
+JOIN known_cause ON effect.rule GLOB known_cause.effect
+JOIN on_host AS cause ON cause.capture_id = effect.capture_id AND is_listed(cause.rule, known_cause.cause)
 WHERE cause.verdict IN string_split(verdicts, ' ')
     AND (effect.kind <> 'gpu' OR effect.component = cause.component)
     AND coalesce(epoch(cause.first_at) - epoch(effect.last_at) <= $clock_slack_s, true)

@@ -1,12 +1,16 @@
 -- title = "Hangs and crashes fold under the fault that explains them"
 -- thresholds.within_s = 900
-WITH logged AS (
+WITH
+-- Which events does each finding cite, and are they faults of a GPU?
+logged AS (
     SELECT draft.*, boot, first_tick, last_tick, event.kind, event.kind = 'xid' OR family IS NOT NULL AS of_gpu
     FROM draft
     JOIN draft_event USING (capture_id, draft_id)
     JOIN event USING (capture_id, event_id)
     LEFT JOIN (SELECT kind, max(family) AS family FROM log_pattern GROUP BY ALL) USING (kind)
-), explained AS (
+),
+-- How many of a hang's or a crash's events came shortly after each possible cause?
+explained AS (
     SELECT effect.draft_id AS effect, cause.draft_id AS cause, count(DISTINCT (boot, effect.first_tick)) AS events
     FROM logged AS effect
     JOIN logged AS cause USING (capture_id, boot)
@@ -22,7 +26,7 @@ WITH logged AS (
                 AND regexp_matches(cause.kind, '^(disk_|fs_|host_lockup|host_oom)'))
     GROUP BY ALL
 )
--- A hang that also happens without the cause stays a finding of its own.
+-- A hang stays a finding of its own unless the cause explains at least half of its events.
 SELECT effect, cause
 FROM explained
 JOIN (SELECT draft_id AS effect, count(DISTINCT (boot, first_tick)) AS total FROM logged GROUP BY ALL) USING (effect)

@@ -1,4 +1,4 @@
--- title = "Whether each host can take work. One no decides, then one unknown"
+-- title = "Whether each host can take work. Any ground that says no decides; failing that, any that says unknown"
 SELECT DISTINCT ON (capture_id) capture_id, can_take_work, reason, next_action
 FROM fitness_ground
 LEFT JOIN next_action USING (capture_id)

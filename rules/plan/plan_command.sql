@@ -1,5 +1,7 @@
 -- title = "Each step's commands, with the names from the evidence quoted for a shell"
-WITH named AS (
+WITH
+-- Which command templates does each task have, and how are its node and GPU written in a shell?
+quoted AS (
     SELECT
         step_id, task_id, own_commands, verdict, string_split(commands, ' ;; ') AS templates,
         [
@@ -17,7 +19,9 @@ WITH named AS (
     JOIN platform USING (capture_id)
     JOIN conclusion USING (capture_id)
     WHERE is_named
-), filled AS (
+),
+-- What are the commands, with those names filled in?
+filled AS (
     SELECT
         step_id, task_id, templates = ['{commands}'] AS is_own,
         -- format() fills in one pass, so a name that holds braces stays as it is.
@@ -25,8 +29,10 @@ WITH named AS (
             format(template.replace('{node}', '{0}').replace('{gpu}', '{1}').replace('{verdict}', '{2}'), words[1], words[2], verdict)
             FOR template IN templates
         ]) AS commands
-    FROM named
-), listed AS (
+    FROM quoted
+),
+-- Which line of its task is each command?
+listed AS (
     SELECT step_id, task_id, is_own, unnest(commands) AS command, generate_subscripts(commands, 1) AS line FROM filled
 )
 -- A rule's own commands stay together. The catalog's are each given for every part before the next.

@@ -1,15 +1,19 @@
 -- title = "The findings that the plan acts on, each with the first row of remedy.tsv that fits it"
-WITH RECURSIVE reached AS (
+WITH RECURSIVE
+-- Which findings count or fold under one that does, and under which?
+rooted AS (
     SELECT capture_id, finding_id, finding_id AS root_id FROM finding WHERE counted
     UNION ALL
     SELECT effect.capture_id, effect.finding_id, root_id
     FROM finding AS effect
-    JOIN reached ON reached.capture_id = effect.capture_id AND reached.finding_id = effect.caused_by
-), remedied AS (
+    JOIN rooted ON rooted.capture_id = effect.capture_id AND rooted.finding_id = effect.caused_by
+),
+-- Which remedy does each counted finding get, and each folded one that calls for a reset?
+remedied AS (
     SELECT DISTINCT ON (capture_id, finding_id)
         capture_id, finding_id, root_id, rank, component, label, kind, verdict, state, last_at, action, commands,
         coalesce(nullif(address, ''), uuid) AS gpu, string_split(wants, ' ') AS wants, takes_work, reason
-    FROM reached
+    FROM rooted
     JOIN finding USING (capture_id, finding_id)
     JOIN component USING (capture_id, component)
     JOIN remedy
@@ -21,6 +25,6 @@ WITH RECURSIVE reached AS (
     WHERE counted OR verdict = 'reset'
     ORDER BY remedy.position
 )
--- Mending a cause does not reset the GPU that it brought down.
+-- Mending a cause does not reset the GPU that it brought down, so a remedy that wants `effects` keeps those resets.
 FROM remedied
 QUALIFY finding_id = root_id OR bool_or(finding_id = root_id AND 'effects' IN wants) OVER (PARTITION BY capture_id, root_id)

@@ -1,7 +1,11 @@
 -- title = "For each planned finding and each row of remedy_step.tsv: does the row fit, and what shows it done?"
-WITH chosen_profile AS (
+WITH
+-- Which profiles are in force on each host?
+chosen_profile AS (
     SELECT capture_id, list(profile) AS traits FROM host_profile WHERE applied GROUP BY capture_id
-), subject AS (
+),
+-- What does each finding want, and which traits do its host and its part have?
+subject AS (
     SELECT
         capture_id, finding_id, component, state, last_at, wants,
         list_concat(platform.traits, chosen_profile.traits, part_place.traits) AS traits

@@ -1,15 +1,21 @@
 -- title = "The steps of each host's plan, in words and in order"
-WITH gathered AS (
+WITH
+-- Which findings does each step serve, and is it done for all of them?
+step_findings AS (
     SELECT
         capture_id, step_id, variant, detail, list(finding_id ORDER BY task_id) AS findings,
         if(bool_and(done IS NOT NULL), arg_min(done, task_id), NULL) AS done
     FROM plan_task
     GROUP BY capture_id, step_id, variant, detail
-), named AS (
+),
+-- Which parts does the step's title name?
+step_parts AS (
     SELECT step_id, list(label ORDER BY first_task) AS labels
     FROM (SELECT step_id, label, min(task_id) AS first_task FROM plan_task WHERE is_named GROUP BY ALL)
     GROUP BY step_id
-), commanded AS (
+),
+-- What are its commands, in order?
+step_commands AS (
     SELECT step_id, list(command ORDER BY place) AS commands FROM plan_command GROUP BY step_id
 )
 SELECT
@@ -19,8 +25,8 @@ SELECT
         WHEN 2 THEN labels[1] || ' and ' || labels[2]
         ELSE concat(labels[1], ', ', labels[2], ' and ', if(len(labels) = 3, labels[3], concat(len(labels) - 2, ' more')))
     END) AS title,
-    gathered.detail, coalesce(commanded.commands, []) AS commands, done, findings
-FROM gathered
+    step_findings.detail, coalesce(step_commands.commands, []) AS commands, done, findings
+FROM step_findings
 JOIN remedy_step ON remedy_step.position = variant
-JOIN named USING (step_id)
-LEFT JOIN commanded USING (step_id)
+JOIN step_parts USING (step_id)
+LEFT JOIN step_commands USING (step_id)

@@ -1,13 +1,19 @@
 -- title = "Which variant of each step is offered, and which findings it serves"
-WITH offered AS (
-    -- A variant that only finished work calls for must not stand in for one that is still due.
+WITH
+-- Which variant (row of remedy_step.tsv) of each step does a host get?
+offered AS (
+    -- A variant that is still due wins over one whose work is done.
     SELECT DISTINCT ON (capture_id, step) capture_id, variant
     FROM plan_option
     WHERE fits
     ORDER BY done IS NOT NULL, variant
-), served AS (
+),
+-- Which steps does each finding call for, and which variant would it get alone?
+served AS (
     SELECT capture_id, step, finding_id, min(variant) AS own_variant FROM plan_option WHERE fits GROUP BY ALL
-), task AS (
+),
+-- What is each task: one offered step for one finding?
+task AS (
     SELECT
         capture_id, variant, finding_id, label, gpu, done, plan_finding.commands AS own_commands,
         if(detail = '{action}', action, detail) AS detail,
