@@ -79,7 +79,7 @@ class View(Query):
 
     columns: dict[str, str] = field(default_factory=dict)  # What each one means.
     columns_of: list[str] = field(default_factory=list)  # Tables that describe the other columns.
-    site_key: str | None = None  # Where site files know its thresholds by another name.
+    site_key: str | None = None  # Its key in site files, if that is not `views/NAME`.
 
     @property
     def key(self) -> str:
@@ -135,7 +135,7 @@ class Rule(Query):
 
 @cache
 def rules() -> list[Rule]:
-    """Those that judge one host."""
+    """The rules that judge one host."""
     others = (*SUPPORT_FOLDERS, FLEET)
     return _rules(path for path in PACK.glob("*/*.sql") if path.parent.name not in others)
 
@@ -177,7 +177,7 @@ def all_queries() -> list[Query]:
 
 @cache
 def digest() -> str:
-    """It changes with any query, catalog or profile, so it tells an edited pack from a release."""
+    """A digest of every query, fold, catalog and profile, which shows if the pack was edited."""
     return digest_of(PACK)
 
 

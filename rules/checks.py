@@ -1,4 +1,4 @@
-"""Find the names in the pack that name nothing. A fold with one would silently do nothing."""
+"""Find unknown ids and names in the pack. A fold with one would silently do nothing."""
 
 import fnmatch
 import re
@@ -29,7 +29,7 @@ def pack_mistakes() -> list[str]:
     kinds = set(catalog("part_kind")["kind"].to_pylist())
     part_kinds = kinds - {rule.topic for rule in rules()}
     for query in all_queries():
-        problems = [*mistakes_in(query, ids), *_unknown("rule", _in_sql(query, part_kinds), ids)]
+        problems = [*mistakes_in(query, ids), *_unknown("rule", _ids_in(query, part_kinds), ids)]
         mistakes += [f"{query.path}: {problem}" for problem in problems]
     for name, columns in RULE_COLUMNS.items():
         cells = (cell for column in columns for cell in catalog(name)[column].to_pylist() if cell)
@@ -39,7 +39,7 @@ def pack_mistakes() -> list[str]:
 
 
 def mistakes_in(query: Query, ids: Collection[str]) -> Iterator[str]:
-    """Those in the folds that it declares."""
+    """The unknown names in the folds that a rule or a fold file declares."""
     for fold in query.folds if isinstance(query, Rule | FoldSet) else ():
         yield from _unknown("rule", [*fold.effect.rule, *fold.cause.rule], ids)
         yield from (f"there is no rule {name!r}" for name in fold.gravest_first if name not in ids)
@@ -53,14 +53,14 @@ def mistakes_in(query: Query, ids: Collection[str]) -> Iterator[str]:
 
 @cache
 def _tags() -> set[str]:
-    """Those that a rule's SQL puts in a list, or takes from a catalog."""
+    """The tags that a rule's SQL puts in a list, or takes from a catalog."""
     tagging = "".join(rule.sql for rule in rules() if " AS tags" in rule.sql)
     listed = catalog("scheduler_reason")["tag"].drop_null().to_pylist()
     return {*re.findall(r"\['(\w+)'\]", tagging), *listed}
 
 
-def _in_sql(query: Query, part_kinds: Collection[str]) -> Iterator[str]:
-    """A component such as `port/%` has the shape of a rule id, and is none."""
+def _ids_in(query: Query, part_kinds: Collection[str]) -> Iterator[str]:
+    """The patterns of rule ids in its SQL. A component such as `port/%` only looks like one."""
     literals = IDS_IN_SQL.findall(query.sql) if re.search(r"\brule\b", query.sql) else ()
     for text in " ".join(literals).split():
         if text.partition("/")[0] not in part_kinds:

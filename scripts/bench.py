@@ -28,7 +28,7 @@ BYTES_FOR_A_SAMPLE = 100  # A size of 1 GB stands for 10 million samples.
 
 class Case(NamedTuple):
     generate: Callable[[int, Truth], Iterator[str]]
-    most_ratio: float | None
+    target_ratio: float | None
 
 
 class Run(NamedTuple):
@@ -93,7 +93,7 @@ def _large_input(name: str, options: argparse.Namespace, scratch: Path) -> bool:
     commands = [["sh", "-c", 'gzip -dc "$0" | wc -l', path], _analyze(path, scratch)]
     baseline, analysis = _medians(commands, options.runs)
     mistake = _mistake(scratch / "findings.json", truth)
-    _show(name, baseline, analysis, CASES[name].most_ratio, mistake)
+    _show(name, baseline, analysis, CASES[name].target_ratio, mistake)
     if name == "log" and shutil.which("lnav"):  # Once is enough: it takes minutes.
         lnav = _time(["env", f"HOME={scratch}", "lnav", "-n", "-c", LNAV_COUNT, path])
         _show("  lnav, counting Xids", baseline, lnav, None, None)
@@ -120,7 +120,7 @@ def _mistake(findings_file: Path, truth: Truth) -> str | None:
     if first != [(truth.rule, truth.component)]:
         return f"the first finding is {first}, not {truth.rule} on {truth.component}"
     if any(one["verdict"] == "replace" for one in result["findings"]):
-        return "a sound card is to be replaced"
+        return "it calls for replacing a healthy card"
     counted: Counter[int] = Counter()
     for event in result["events"]:
         if event["kind"] == "xid":
@@ -133,7 +133,7 @@ def _analyze(path: Path, scratch: Path) -> list[str | Path]:
 
 
 def _medians(commands: Sequence[Sequence[str | Path]], runs: int) -> list[Run]:
-    """The commands take turns, so that a busy spell slows them alike."""
+    """The commands take turns, so that other load on the machine slows them alike."""
     rounds = [[_time(command) for command in commands] for _ in range(runs)]
     return [
         sorted(own)[runs // 2]._replace(peak_mb=max(run.peak_mb for run in own))

@@ -33,8 +33,8 @@ with atheris.instrument_imports(include=["gpu_inquest"]):
 ROOT = Path(__file__).parent.parent
 SAMPLES = ROOT / "fixtures" / "samples"
 SLOW_S = 2
-# The log parser is slow to start and runs no Python on a line, so it gets a share of the inputs.
-LOG_SHARE = 50
+# The log parser is slow to start and runs no Python on a line, so it gets 1 input in 50.
+LOG_EVERY = 50
 
 folder = Path()
 reported: set[str] = set()
@@ -67,7 +67,7 @@ def try_input(data: bytes) -> None:
     chunk = pastes.unwrap(chunk).chunk
     pastes.has_prompts(chunk)
     for parser in matching_parsers(chunk):
-        if parser.kind == "kernel_log" and len(data) % LOG_SHARE:
+        if parser.kind == "kernel_log" and len(data) % LOG_EVERY:
             continue
         start = time.process_time()
         try:

@@ -1,6 +1,6 @@
 """Work out `rules/outline.jsonl` from the syntax trees of the pack's queries.
 
-Every condition errs one way: a shape that is not understood may have rows, and so it runs.
+When in doubt a query runs: SQL that is not understood is taken to return rows.
 """
 
 import json
@@ -16,7 +16,7 @@ import duckdb
 from gpu_inquest import rules
 from gpu_inquest.analyze.base.settings import Settings
 from gpu_inquest.analyze.case.stages import open_case
-from gpu_inquest.analyze.judge.skipping import SORTED_BY, Condition, digest, views_digest
+from gpu_inquest.analyze.judge.skipping import FILTER_COLUMNS, Condition, digest, views_digest
 
 Node = dict[str, Any]
 Ctes = ChainMap[str, Condition]
@@ -34,7 +34,7 @@ class _Source(NamedTuple):
     """What a FROM clause offers."""
 
     needs: Condition
-    tables: Mapping[str, str] = {}  # By alias, those that every one of its rows has a row of.
+    tables: Mapping[str, str] = {}  # By alias, the tables that every row draws on.
 
 
 def outline() -> str:
@@ -78,7 +78,7 @@ def _query(node: Node, ctes: Ctes, lateral: bool) -> Condition:
     if node.get("type") != "SELECT_NODE" or not _needs_a_row(node, lateral):
         return True
     source = _source(node["from_table"], ctes, lateral)
-    return _joined("all", [source.needs, _asked_for(node.get("where_clause"), source.tables)])
+    return _joined("all", [source.needs, _filters(node.get("where_clause"), source.tables)])
 
 
 def _source(node: Node, ctes: Ctes, lateral: bool) -> _Source:
@@ -99,12 +99,12 @@ def _source(node: Node, ctes: Ctes, lateral: bool) -> _Source:
     if node["join_type"] not in ("INNER", "SEMI"):
         return _Source(_joined("any", [left.needs, right.needs]))
     both = {**left.tables, **right.tables}
-    all_three = _joined("all", [left.needs, right.needs, _asked_for(node.get("condition"), both)])
-    return _Source(all_three, both if node["join_type"] == "INNER" else left.tables)
+    needed = _joined("all", [left.needs, right.needs, _filters(node.get("condition"), both)])
+    return _Source(needed, both if node["join_type"] == "INNER" else left.tables)
 
 
 def _needs_a_row(select: Node, lateral: bool) -> bool:
-    """An aggregate with no group gives a row from nothing. A bare column rules that out."""
+    """Whether no input means no output, which is false of an aggregate with no GROUP BY."""
     if "group_sets" in select:
         return all(select["group_sets"])
     items = select["select_list"]
@@ -118,12 +118,12 @@ def _needs_a_row(select: Node, lateral: bool) -> bool:
     )
 
 
-def _asked_for(condition: Node | None, tables: Mapping[str, str]) -> Condition:
+def _filters(condition: Node | None, tables: Mapping[str, str]) -> Condition:
     """The kinds, rules or paths that the condition picks from its tables."""
     tests = (
         (table, _test(condition or {}, [[column], [alias, column]]))
         for alias, table in tables.items()
-        if (column := SORTED_BY.get(table))
+        if (column := FILTER_COLUMNS.get(table))
     )
     return _joined("all", ({"has": [table, test]} for table, test in tests if test is not True))
 
@@ -156,7 +156,7 @@ def _test(condition: Node, names: list[list[str]]) -> Condition:
 
 
 def _joined(word: str, conditions: Iterable[Condition]) -> Condition:
-    """`all` or `any` of them, with nothing said twice."""
+    """Join the conditions with `all` or `any`, flattened and with no repeats."""
     parts: list[Condition] = []
     for condition in conditions:
         if condition is True and word == "any":

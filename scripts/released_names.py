@@ -65,7 +65,7 @@ def _declared() -> Iterator[Name]:
 
 
 def _json_keys() -> Iterator[Name]:
-    """Those that the first released bundle gives rise to."""
+    """The JSON keys that the first released bundle gives rise to."""
     paste = RELEASED.parent / "samples/nvidia-smi-table.txt"
     commands: dict[str, list[str | Path]] = {
         "findings": [BUNDLE, "--site", SITE],

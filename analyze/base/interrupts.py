@@ -1,4 +1,4 @@
-"""Ctrl-C and SIGTERM unwind the stack, so that temporary files go, and then end the process."""
+"""Ctrl-C and SIGTERM unwind the stack, which removes temporary files, and then end the process."""
 
 import contextlib
 import signal
@@ -10,7 +10,7 @@ from typing import Any
 SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 interrupted = threading.Event()
-# DuckDB does not return from a query on an exception alone.
+# An exception does not stop a running DuckDB query, so each connection must be interrupted.
 open_connections: weakref.WeakSet[Any] = weakref.WeakSet()
 
 
@@ -26,16 +26,16 @@ def ending_cleanly() -> Iterator[None]:
             received.append(number)
             interrupted.set()
             for connection in list(open_connections):
-                with contextlib.suppress(Exception):  # It has been closed.
+                with contextlib.suppress(Exception):  # The connection may be closed.
                     connection.interrupt()
             raise KeyboardInterrupt
 
-    heeded = [number for number in SIGNALS if signal.getsignal(number) != signal.SIG_IGN]
-    earlier = {number: signal.signal(number, unwind) for number in heeded}
+    handled = [number for number in SIGNALS if signal.getsignal(number) != signal.SIG_IGN]
+    earlier = {number: signal.signal(number, unwind) for number in handled}
     try:
         yield
     finally:
-        if received:  # Whatever DuckDB or a parser made of the exception on its way.
+        if received:  # Die of the signal, even if DuckDB or a parser caught the exception.
             signal.signal(received[0], signal.SIG_DFL)
             signal.raise_signal(received[0])
         for number, handler in earlier.items():

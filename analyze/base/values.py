@@ -5,7 +5,7 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Any
 
-LARGEST_COUNT = 2**62  # Above this are only tools' markers for "no value".
+LARGEST_COUNT = 2**62  # Anything larger is a tool's marker for "no value".
 
 PCI_ADDRESS = r"(?:([0-9a-fA-F]{4,8}):)?([0-9a-fA-F]{2}:[0-9a-fA-F]{2})(?:\.([0-7]))?"
 NO_VALUE = re.compile(r"\[?(N/A|Not Supported)\]?", re.IGNORECASE)
@@ -55,7 +55,7 @@ def pci_address(text: str | None) -> str | None:
 
 
 def plausible(time: datetime) -> datetime | None:
-    """A corrupt year would overflow the arithmetic that follows."""
+    """None for a corrupt year, which would overflow later arithmetic."""
     return time if 1970 <= time.year <= 2200 else None
 
 

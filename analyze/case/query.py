@@ -34,12 +34,12 @@ def ask(inputs: Sequence[Path], sql: str, settings: Settings) -> Iterator[tuple[
         tempfile.TemporaryDirectory(prefix="gpu-inquest-") as folder,
         connect(str(Path(folder, "spill"))) as connection,
     ):
-        with _explained():
+        with _plain_errors():
             _check(connection, sql)  # Before the analysis, which takes a while.
         _open(connection, inputs, sql, settings, Path(folder, "case.duckdb"))
         lock_down(connection)
         connection.execute("BEGIN TRANSACTION READ ONLY")
-        with _explained():
+        with _plain_errors():
             result = connection.execute(sql)
             yield [column[0] for column in result.description], _rows(result)
 
@@ -67,7 +67,7 @@ def _open(
     if judged and settings != Settings():
         raise InquestError(f"{judged[0]} is a finished analysis, so only --format applies to it")
     if judged and judged[0].is_dir():
-        _offer_fleet(connection, judged[0], sql)
+        _register_fleet_tables(connection, judged[0], sql)
         return
     if not judged:
         with open_case([inputs], settings) as database:
@@ -80,7 +80,7 @@ def _is_fleet_output(path: Path) -> bool:
     return path.is_dir() and any(path.glob("tables/*/host=*/*.parquet"))
 
 
-def _offer_fleet(connection: duckdb.DuckDBPyConnection, output: Path, sql: str) -> None:
+def _register_fleet_tables(connection: duckdb.DuckDBPyConnection, output: Path, sql: str) -> None:
     """Arrow reads the files, so the query needs no access to any."""
     folders = {path.name: path for path in (output / "tables").iterdir() if path.is_dir()}
     declared = {t.name: t.arrow_schema for t in TABLES.values() if t.key_count and not t.temporary}
@@ -126,7 +126,7 @@ def _rows(result: duckdb.DuckDBPyConnection) -> Rows:
 
 
 @contextlib.contextmanager
-def _explained() -> Iterator[None]:
+def _plain_errors() -> Iterator[None]:
     try:
         yield
     except duckdb.PermissionException as error:

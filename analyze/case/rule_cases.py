@@ -81,11 +81,11 @@ def run_cases(cases: Sequence[RuleCase], own_rules: Path | None = None) -> dict[
         by_site[case.site].append(case)
     problems: dict[str, list[str]] = {}
     for together in by_site.values():
-        problems |= _run_or_divide(together, own_rules)
+        problems |= _run_bisecting(together, own_rules)
     return {case.id: problems[case.id] for case in cases}
 
 
-def _run_or_divide(cases: list[RuleCase], own_rules: Path | None) -> dict[str, list[str]]:
+def _run_bisecting(cases: list[RuleCase], own_rules: Path | None) -> dict[str, list[str]]:
     """One case that cannot be read stops a whole run, so halve the run until it stands alone."""
     try:
         return _run_together(cases, own_rules)
@@ -93,7 +93,7 @@ def _run_or_divide(cases: list[RuleCase], own_rules: Path | None) -> dict[str, l
         if len(cases) == 1:
             return {cases[0].id: [str(error)]}
     half = len(cases) // 2
-    return _run_or_divide(cases[:half], own_rules) | _run_or_divide(cases[half:], own_rules)
+    return _run_bisecting(cases[:half], own_rules) | _run_bisecting(cases[half:], own_rules)
 
 
 def _run_together(cases: list[RuleCase], own_rules: Path | None) -> dict[str, list[str]]:

@@ -25,7 +25,7 @@ class SavedCase(NamedTuple):
 
 
 def rules_digest(database: Database, table: str = "rule") -> str | None:
-    """It covers a site's own rules and thresholds, which the pack's version does not."""
+    """A digest of the rules as they ran. Unlike the pack's version, it covers a site's changes."""
     (row,) = database.query(
         "SELECT md5(list((rule, verdict, sql, list_sort(map_entries(thresholds))) ORDER BY rule)"
         f"::VARCHAR) AS digest FROM {table}"
@@ -46,7 +46,7 @@ def attach(connection: duckdb.DuckDBPyConnection, path: Path, name: str) -> None
         connection.execute(f"ATTACH {literal(path.absolute())} AS {name} (TYPE duckdb, READ_ONLY)")
     except duckdb.Error as error:
         raise InquestError(f"cannot open {path}: {str(error).splitlines()[0]}") from error
-    # Only a table is read here: a view could name any file.
+    # `case_info` must be a table: a view of that name could read any file.
     tables = dict(connection.execute(COLUMNS, {"database": name}).fetchall())
     stated = []
     if {"schema_version", "analyzer_version"} <= set(tables.get("case_info", ())):

@@ -1,4 +1,4 @@
-"""Settings of the whole process, which the command may change and the Python entry point not."""
+"""Tune the whole process. Only the command does: the Python entry point runs in a caller's."""
 
 import ctypes
 import gc
@@ -11,7 +11,7 @@ KEPT_MEMORY = {M_TRIM_THRESHOLD: 64 << 20, M_TOP_PAD: 16 << 20, M_MMAP_THRESHOLD
 
 def tune_process() -> None:
     gc.set_threshold(100_000)  # Loading the libraries makes many objects and no garbage.
-    # Otherwise each chunk's memory goes back to the kernel, and is faulted in again for the next.
+    # Have malloc keep freed memory, or each chunk of a large input would fault it in again.
     if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
         for option, size in KEPT_MEMORY.items():
             mallopt(option, size)

@@ -121,7 +121,7 @@ def _query_facts(query: pack.Query) -> Iterator[Fact]:
 def _views_behind(query: pack.Query) -> Iterator[pack.Query]:
     read = set(query.reads)
     views = [*pack.queries("views"), *pack.queries(f"{pack.FLEET}/views")]
-    for view in reversed(views):  # Each comes before those that it reads.
+    for view in reversed(views):  # Reversed, each comes before the views that it reads.
         if view.id in read:
             read |= view.reads
             yield view
@@ -169,7 +169,7 @@ def _code_facts(scheme: str, row: dict[str, Any]) -> Iterator[Fact]:
 
 
 def _rules_for(scheme: str, group: str | None) -> Iterator[pack.Rule]:
-    """Rules pick their codes by the catalog's own word for the group."""
+    """The rules that judge a code: those whose SQL selects its family or class."""
     picks = rf"WHERE (?:\w+\.)?(?:family|class) (?:= |IN \([^)]*)'{group}'"
     for rule in pack.rules():
         if scheme == "sxid":

@@ -29,13 +29,14 @@ class _Evidence:
 
     sources: list[dict[str, Any]] = field(default_factory=list)
     components: defaultdict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
-    having: defaultdict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
+    # For each `view.column`, the components that have a value in it.
+    with_value: defaultdict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
     fired: set[str] = field(default_factory=set)
 
-    def lacking(self, need: str, origin: dict[str, str], components: set[str]) -> set[str]:
+    def lacking(self, need: str, entry: dict[str, str], components: set[str]) -> set[str]:
         if "." in need:
-            return components - self.having[need]
-        kinds = origin["source_kinds"].split()
+            return components - self.with_value[need]
+        kinds = entry["source_kinds"].split()
         usable = (s for s in self.sources if s["kind"] in kinds and s["status"] in USABLE)
         return set() if any(not source["proves_no_absence"] for source in usable) else components
 
@@ -43,14 +44,14 @@ class _Evidence:
 def record_coverage(database: Database, rules: Sequence[pack.Rule], whole_logs: bool) -> None:
     # A site's rule may need what no rule of ours does, and the catalog does not describe.
     needs = {need.partition(".")[0] for rule in rules for need in rule.needs}
-    origins = {need: {"source_kinds": need, "description": f"{need} data"} for need in needs}
-    origins |= {row["need"]: row for row in pack.catalog("evidence").to_pylist()}
+    catalog = {need: {"source_kinds": need, "description": f"{need} data"} for need in needs}
+    catalog |= {row["need"]: row for row in pack.catalog("evidence").to_pylist()}
     broken = [
         Coverage(row["rule"], "site", "no_evidence", [], [], f"{BROKEN}: {row['problem']}", None)
         for row in database.query("FROM broken_rule")
     ]
     for capture_id, evidence in _gather(database, rules, whole_logs).items():
-        database.add((capture_id,), [*(_cover(rule, evidence, origins) for rule in rules), *broken])
+        database.add((capture_id,), [_outcome(rule, evidence, catalog) for rule in rules] + broken)
     database.flush()
 
 
@@ -79,15 +80,15 @@ def _gather(
         for row in database.query(sql):
             evidence, component = captures[row.pop("capture_id")], row.pop("component")
             for need in filter(row.get, row):
-                evidence.having[need].add(component)
+                evidence.with_value[need].add(component)
     return captures
 
 
-def _cover(rule: pack.Rule, evidence: _Evidence, origins: dict[str, dict[str, str]]) -> Coverage:
+def _outcome(rule: pack.Rule, evidence: _Evidence, catalog: dict[str, dict[str, str]]) -> Coverage:
     known = evidence.components[rule.applies_to]
-    subjects = known - evidence.having[rule.exempt or ""]
+    subjects = known - evidence.with_value[rule.exempt or ""]
     gaps = {
-        need: evidence.lacking(need, origins[need.partition(".")[0]], subjects)
+        need: evidence.lacking(need, catalog[need.partition(".")[0]], subjects)
         for need in rule.needs
     }
     unchecked = set().union(*gaps.values())
@@ -95,11 +96,9 @@ def _cover(rule: pack.Rule, evidence: _Evidence, origins: dict[str, dict[str, st
     # Seeing no GPU or drive does not show that the host has none.
     if unchecked or not known:
         need = max(gaps, key=lambda need: len(gaps[need]))
-        origin = origins[need.partition(".")[0]]
-        reason, command = (
-            _reason(origin, evidence, len(unchecked), len(subjects)),
-            origin.get("command"),
-        )
+        entry = catalog[need.partition(".")[0]]
+        reason = _reason(entry, evidence, len(unchecked), len(subjects))
+        command = entry.get("command")
     if rule.id in evidence.fired:
         status = "fired"
     else:
@@ -108,17 +107,17 @@ def _cover(rule: pack.Rule, evidence: _Evidence, origins: dict[str, dict[str, st
     return Coverage(rule.id, rule.topic, status, checked, sorted(unchecked), reason, command)
 
 
-def _reason(origin: dict[str, str], evidence: _Evidence, lacking: int, total: int) -> str:
-    sources = [s for s in evidence.sources if s["kind"] in origin["source_kinds"].split()]
+def _reason(entry: dict[str, str], evidence: _Evidence, lacking: int, total: int) -> str:
+    sources = [s for s in evidence.sources if s["kind"] in entry["source_kinds"].split()]
     failures = [s["detail"] for s in sources if s["status"] == "failed_capture" and s["detail"]]
     usable = any(source["status"] in USABLE for source in sources)
     if failures and (not usable or lacking):
         return str(failures[0])
     if not usable:
-        return f"the input has no {origin['description']}"
+        return f"the input has no {entry['description']}"
     if all(s["proves_no_absence"] for s in sources if s["status"] in USABLE):
         return EXCERPT
     if not total:
-        return f"the {origin['description']} shows nothing to check"
+        return f"the {entry['description']} shows nothing to check"
     share = f" for {lacking} of {total}" if lacking < total else ""
-    return f"the {origin['description']} does not report this{share}"
+    return f"the {entry['description']} does not report this{share}"

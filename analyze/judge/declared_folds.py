@@ -11,24 +11,24 @@ from .folding import Pair
 
 
 def declared_pairs(
-    drafts: list[Record], holders: Iterable[pack.FoldSet | pack.Rule]
+    drafts: list[Record], fold_sets: Iterable[pack.FoldSet | pack.Rule]
 ) -> Iterator[Pair]:
     by_rule = defaultdict(list)
     for draft in drafts:
         by_rule[draft["rule"]].append(draft)
-    for holder in holders:
-        for fold in holder.folds:
+    for fold_set in fold_sets:
+        for fold in fold_set.folds:
             rules = [rule for rule in fold.gravest_first or by_rule if rule in by_rule]
             effects, causes = (
-                by_capture(_chosen(side, rules, by_rule)) for side in (fold.effect, fold.cause)
+                by_capture(_fitting(side, rules, by_rule)) for side in (fold.effect, fold.cause)
             )
             for capture_id in effects:
                 for effect, cause in itertools.product(effects[capture_id], causes[capture_id]):
-                    if _explains(fold, cause, effect, holder.thresholds):
+                    if _explains(fold, cause, effect, fold_set.thresholds):
                         yield effect["draft_id"], cause["draft_id"]
 
 
-def _chosen(side: Side, rules: list[str], by_rule: Mapping[str, list[Record]]) -> Iterator[Record]:
+def _fitting(side: Side, rules: list[str], by_rule: Mapping[str, list[Record]]) -> Iterator[Record]:
     for draft in (draft for rule in rules if fits(side.rule, rule) for draft in by_rule[rule]):
         if (
             all(
@@ -43,7 +43,7 @@ def _chosen(side: Side, rules: list[str], by_rule: Mapping[str, list[Record]]) -
 
 def _explains(fold: Fold, cause: Record, effect: Record, thresholds: Mapping[str, float]) -> bool:
     def is_near(time: str, window: str | None) -> bool:
-        """Where a time is unknown, it is no obstacle."""
+        """An unknown time counts as near."""
         if not (window and cause[time] and effect[time]):
             return True
         return bool(abs(cause[time] - effect[time]).total_seconds() <= thresholds[window])

@@ -42,19 +42,19 @@ def root_of(draft_id: int, causes: dict[int, int]) -> int:
 def _hidden_by_mutes(
     causes: dict[int, int], by_id: dict[int, Record], muted: Collection[int]
 ) -> Iterator[Pair]:
-    """The links to cut. Only the highest in a chain, so that what follows it stays with it."""
+    """The folds to undo, since a mute would hide their effects. Only the top of each chain."""
     hidden = {
         effect
         for effect in causes
         if effect not in muted
         and (root := root_of(effect, causes)) in muted
-        and not _goes_with(by_id[effect], by_id[root])
+        and not _mute_covers(by_id[effect], by_id[root])
     }
     return ((effect, causes[effect]) for effect in hidden if causes[effect] not in hidden)
 
 
-def _goes_with(effect: Record, muted: Record) -> bool:
-    """A mute speaks for its own part, and for nothing worse than what it names."""
+def _mute_covers(effect: Record, muted: Record) -> bool:
+    """A mute covers only effects on the same part that are no worse than the muted finding."""
     return (
         effect["component"] == muted["component"]
         and effect["verdict"] != "replace"

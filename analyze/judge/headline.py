@@ -131,7 +131,7 @@ def _first_few(labels: list[str]) -> str:
 
 
 def _set_aside(counts: Record, is_clear: bool) -> Iterator[str]:
-    """What the site's own settings keep out of the headline."""
+    """Caveats for what the site's mutes and broken rules keep out of the headline."""
     if number := counts["replacements"]:
         yield f"The site file mutes {_some(number, 'call')} to replace a part."
     elif is_clear and (number := counts["findings"]):

@@ -19,7 +19,7 @@ NO_RECORDS = (
 CAPTURES = """
 SELECT capture_id, input_id,
     capture_id IN (SELECT capture_id FROM source WHERE kind IN ('allocations', 'completions'))
-    OR $counts AND capture_id IN (SELECT capture_id FROM metric_series)
+    OR $uses_metrics AND capture_id IN (SELECT capture_id FROM metric_series)
     OR capture_id IN (
         SELECT capture_id FROM placement WHERE kind <> 'process' AND start_at IS NOT NULL
     ) AS has_records
@@ -30,8 +30,8 @@ UNSTORED = ("ledger_completion",)  # Kept as a view, since it may have millions 
 
 def keep_ledgers(database: Database, policy: Policy, windows: Sequence[Window]) -> None:
     terms = policy.site.ledger
-    counts = bool(terms.counter or terms.latency_objective_s)
-    captures = database.query(CAPTURES, {"counts": counts})
+    uses_metrics = bool(terms.counter or terms.latency_objective_s)
+    captures = database.query(CAPTURES, {"uses_metrics": uses_metrics})
     for capture in captures:
         window = windows[min(capture["input_id"], len(windows)) - 1]
         since_s, until_s = window.in_seconds(database, capture)

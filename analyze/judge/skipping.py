@@ -1,4 +1,4 @@
-"""Tell that a query can return no row, which is far cheaper than letting DuckDB plan it.
+"""Skip the queries that cannot return a row. Checking is far cheaper than planning them.
 
 `rules/outline.jsonl` says what each query needs. One that has changed since is simply run.
 """
@@ -14,13 +14,13 @@ from ..base.linear_regex import linear
 from ..store.database import Database
 from ..tables.schema import TABLES
 
-# True, a table that must have rows, `all` or `any` of several, or `has`: a table and a test that
-# some value in its SORTED_BY column must pass.
+# What a query needs. It is True (nothing), the name of a table that must have rows, {"all": [...]},
+# {"any": [...]}, or {"has": [table, test]}: a value in the table's filter column passes the test.
 Condition = bool | str | dict[str, Any]
 
 OUTLINE = pack.PACK / "outline.jsonl"
-# Tables that hold a little of everything, and the column by which queries pick their share.
-SORTED_BY = {
+# Tables that are seldom empty, and the column that queries filter each by.
+FILTER_COLUMNS = {
     "event": "kind",
     "log_burst": "kind",
     "component": "kind",
@@ -72,12 +72,12 @@ class Skipper:
             ((word, parts),) = condition.items()
             return (all if word == "all" else any)(map(self.holds, parts))
         table, test = condition["has"]
-        values = self._present(table)
+        values = self._distinct_values(table)
         return len(values) > MOST_VALUES or any(_passes(test, value) for value in values)
 
-    def _present(self, table: str) -> set[str]:
+    def _distinct_values(self, table: str) -> set[str]:
         if table not in self._values:
-            sql = f"SELECT DISTINCT {SORTED_BY[table]} AS value FROM {table}"
+            sql = f"SELECT DISTINCT {FILTER_COLUMNS[table]} AS value FROM {table}"
             rows = self._database.query(f"{sql} LIMIT {MOST_VALUES + 1}")
             self._values[table] = {row["value"] or "" for row in rows}
         return self._values[table]
@@ -88,7 +88,7 @@ def digest(text: str) -> str:
 
 
 def views_digest() -> str:
-    """Of all that decides the views' columns."""
+    """A digest of everything that decides the views' columns."""
     views = pack.queries("views")
     shapes = {table.name: table.create_sql for table in TABLES.values()}
     for name in pack.catalog_names():
@@ -99,7 +99,7 @@ def views_digest() -> str:
 
 @cache
 def outline() -> dict[str, dict[str, Any]]:
-    """By query, the lines that are still true."""
+    """The outline's line for each query that has not changed since the line was written."""
     head, *lines = map(json.loads, OUTLINE.read_bytes().splitlines())
     knows_views = head["views"] == views_digest()
     current = {q.key: digest(q.sql) for q in pack.all_queries() if knows_views or not q.is_view}

@@ -45,7 +45,9 @@ class Connection:
     def __init__(self, spill_folder: str) -> None:
         # On small tables, handing work to a thread costs more than doing it.
         self.duckdb = connect(spill_folder, threads=1, checkpoint_threshold=NO_LIMIT)
-        self.duckdb.execute("PRAGMA disable_checkpoint_on_shutdown")  # Nothing reads it later.
+        self.duckdb.execute(
+            "PRAGMA disable_checkpoint_on_shutdown"
+        )  # Spilled files are thrown away.
         self.memory_limit: str | None = None  # What does not fit goes to the spill folder.
         self._applied_limit: str | None = None
         self._databases = ["memory"]
@@ -54,7 +56,7 @@ class Connection:
         self.duckdb.execute(f"SET disabled_optimizers = '{','.join(names - NEEDED_OPTIMIZERS)}'")
 
     def attach(self, path: str, name: str) -> None:
-        """From now on, its tables are found by their bare names."""
+        """Attach a database, and let queries name its tables with no prefix."""
         options = "" if path == IN_MEMORY else ", RECOVERY_MODE no_wal_writes"
         self.duckdb.execute(f"ATTACH {literal(path)} AS {name} (TYPE duckdb{options})")
         self._databases.append(name)
@@ -63,7 +65,7 @@ class Connection:
     def rows(
         self, sql: str, parameters: Mapping[str, object] | None = None
     ) -> list[dict[str, Any]]:
-        """The last statement's rows. One that the memory limit stops runs again without it."""
+        """The last statement's rows. If one hits the memory limit, it is retried without it."""
 
         def run(statement: "str | duckdb.Statement") -> list[dict[str, Any]]:
             result = self.duckdb.execute(statement, parameters)

@@ -19,12 +19,12 @@ from .row_queue import RowQueue, Tables
 
 SCHEMA_VERSION = 1
 SCHEMA_VERSION_KEY = "gpu_inquest.schema_version"  # In a Parquet file's metadata.
-MANY_ROWS = 50_000  # From here on, a query is worth planning well and sharing between cores.
+MANY_ROWS = 50_000  # Past this, DuckDB gets all its optimizers and threads back.
 # Past this many samples, they move to a compressed file and queries get a limit on their memory.
 SPILL_SAMPLES = 500_000
 LIMIT_HITS = 80_000  # This many classified log lines bring the limit too, which slows queries.
 MEMORY_LIMIT, READING_MEMORY_LIMIT = "300MB", "150MB"  # While reading, parsers need the rest.
-# Naming the keys' compression spares a trial of every other.
+# Name the key columns' compression, or DuckDB would try every method on them.
 SPILLED_COLUMNS = ", ".join(
     f"{column.name} {column.sql_type}{' USING COMPRESSION rle' * (column in SOURCE_KEY)}"
     for column in TABLES[MetricSample].columns
@@ -80,7 +80,7 @@ class Database:
         self._written = self._writer.submit(self._insert, self._take_queued(READING_MEMORY_LIMIT))
 
     def _take_queued(self, memory_limit: str) -> Tables:
-        """The queued rows, once the database is ready for so many."""
+        """Take the queued rows. If there are many, limit memory and spill the samples first."""
         tables = self._queue.take()
         self._wait_for_writer()
         must_spill = self._queue.batched[MetricSample] > SPILL_SAMPLES
@@ -109,12 +109,12 @@ class Database:
         return self._connection.rows(sql, parameters)
 
     def without_memory_limit(self) -> AbstractContextManager[None]:
-        """For work on `connection` itself, which is not tried again if the limit stops it."""
+        """For direct use of `connection`, where a query that hits the limit is not retried."""
         self._wait_for_writer()
         return self._connection.limit_lifted()
 
     def empty_tables(self) -> set[str]:
-        """Those that never had a row. DuckDB's estimate still counts deleted ones."""
+        """The tables that never had a row. DuckDB's estimate still counts deleted ones."""
         sql = "SELECT table_name FROM duckdb_tables() WHERE estimated_size = 0"
         return {row["table_name"] for row in self.query(sql)}
 
@@ -122,9 +122,9 @@ class Database:
         names = ["spilled", "memory"] if self._is_spilled else ["memory"]
         copies = "".join(f"COPY FROM DATABASE {name} TO saved;" for name in names)
         file = literal(path.absolute())
-        # Most tables are tiny, and each takes a block.
+        # Small blocks keep the file small: most tables are tiny, and each takes a whole block.
         self.query(f"ATTACH {file} AS saved (TYPE duckdb, BLOCK_SIZE 16384); {copies}")
-        self.query("CHECKPOINT saved; DETACH saved")  # Or rows would stay in a second file.
+        self.query("CHECKPOINT saved; DETACH saved")  # Or rows would stay in its .wal file.
 
     def close(self) -> None:
         try:

@@ -4,7 +4,7 @@ import duckdb
 
 
 def lock_down(connection: duckdb.DuckDBPyConnection) -> None:
-    """From now on it opens no file, URL or extension, and no setting can be changed."""
+    """From now on the connection opens no file, URL or extension, and no setting can be changed."""
     connection.execute(
         "SET TimeZone = 'UTC'; SET enable_external_access = false; SET lock_configuration = true"
     )

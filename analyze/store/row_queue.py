@@ -10,7 +10,7 @@ from ..tables.metrics import MetricSample
 from ..tables.schema import TABLES, Row, Table
 
 BATCH_ROWS = 80_000
-# Whole row groups go straight into the file. Fewer rows would be written twice.
+# DuckDB writes whole row groups of 122,880 straight to the spill file, and smaller ones twice.
 SPILL_BATCH_ROWS = 4 * 122_880
 
 Keys = tuple[int, ...]
@@ -20,7 +20,7 @@ Tables = dict[type[Row], pa.Table]
 class RowQueue:
     def __init__(self) -> None:
         self.batched: Counter[type[Row]] = Counter()  # All rows that ever came in batches.
-        self.taken = 0
+        self.taken = 0  # How many rows `take` has returned in all.
         self._rows: defaultdict[type[Row], list[Row]] = defaultdict(list)
         self._batches: defaultdict[type[Row], list[pa.Table]] = defaultdict(list)
 
@@ -59,11 +59,12 @@ class RowQueue:
 
 
 def _repeated(key: int, count: int) -> pa.Array:
-    return _full_of(key, 1 << count.bit_length()).slice(0, count)
+    """The count is rounded up to a power of two, so that batches share one array."""
+    return _cached_repeat(key, 1 << count.bit_length()).slice(0, count)
 
 
 @functools.lru_cache(maxsize=4)
-def _full_of(key: int, count: int) -> pa.Array:
+def _cached_repeat(key: int, count: int) -> pa.Array:
     return pa.repeat(key, count)
 
 
@@ -77,7 +78,7 @@ def _to_arrow(table: Table, rows: list[Row]) -> pa.Table:
 
 
 def _to_array(values: tuple[object, ...], arrow_type: pa.DataType) -> pa.Array:
-    """A number or text that no column can hold is unknown. It must not cost the other rows."""
+    """A number or text that no column can hold becomes NULL, and the other rows are kept."""
     try:
         return pa.array(values, arrow_type)
     except (OverflowError, UnicodeError):

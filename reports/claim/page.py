@@ -11,7 +11,7 @@ import jinja2
 
 from ..case_reader import CaseReader, Record
 from ..common.identity import identity, is_redacted, part_of, period, system_identity
-from ..text.inert import inert, shortened
+from ..text.inert import inert
 from .checks import RULED_OUT, Check, criteria, system_causes, vendor_requests
 
 # These limits keep the claim to one page.
@@ -149,6 +149,10 @@ def _first(items: Sequence[str]) -> list[str]:
     return [*items[: MOST_ITEMS - 1], f"and {more + 1} more like these"] if more else list(items)
 
 
+def _short(text: str, length: int = LONGEST_TEXT) -> str:
+    return text if len(text) <= length else f"{text[:length]}…"
+
+
 def _wrapped(text: str, indent: str = "") -> str:
     return textwrap.fill(
         text, 96, initial_indent=indent, subsequent_indent=" " * len(indent), break_on_hyphens=False
@@ -166,7 +170,7 @@ def _environment() -> jinja2.Environment:
         keep_trailing_newline=True,
     )
     environment.filters |= {
-        "short": lambda text, length=LONGEST_TEXT: shortened(inert(text), length),
+        "short": lambda text, *length: _short(inert(text), *length),
         "wrapped": _wrapped,
         "sentence": lambda text: text[:1].upper() + text[1:],
     }

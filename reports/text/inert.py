@@ -4,7 +4,3 @@
 def inert(text: str) -> str:
     """Text from the evidence, with nothing left that a terminal would obey."""
     return "".join(c if c.isprintable() else " " if c.isspace() else "?" for c in text)
-
-
-def shortened(text: str, length: int) -> str:
-    return text if len(text) <= length else f"{text[:length]}…"

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from ..case_reader import CaseReader, Record
 from ..common.identity import identity, is_redacted, period
-from .inert import inert, shortened
+from .inert import inert
 
 MOST_LINES = 5
 MOST_ITEMS = 6
@@ -34,7 +34,7 @@ def render_ticket(case: CaseReader) -> str:
 
 def as_text(text: str) -> str:
     """Escape Markdown. Only for the middle of a line, where no text can open a block."""
-    text = shortened(" ".join(inert(text).split()), LONGEST_TEXT)
+    text = _cut(" ".join(inert(text).split()))
     pieces = []
     for word in text.split(" "):
         is_linked = LINKED.fullmatch(word)
@@ -74,7 +74,7 @@ def _lead(case: CaseReader, lead: Record) -> Iterator[str]:
     quoted = []
     for cited in lead["evidence"][:MOST_LINES]:
         place = f"{cited['path'].rpartition('/')[2]}:{cited['pointer'] or cited['line']}"
-        quoted.append(shortened(f"{place}: {' '.join(cited['text'].split())}", LONGEST_TEXT))
+        quoted.append(_cut(f"{place}: {' '.join(cited['text'].split())}"))
     if more := len(lead["evidence"][MOST_LINES:]):
         quoted.append(f"({more} more in the report)")
     if quoted:
@@ -121,3 +121,7 @@ def _block(lines: Sequence[str]) -> str:
 
 def _fence(text: str, least: int) -> str:
     return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])
+
+
+def _cut(text: str) -> str:
+    return text if len(text) <= LONGEST_TEXT else f"{text[:LONGEST_TEXT]}…"

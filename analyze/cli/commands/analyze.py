@@ -105,10 +105,8 @@ def analyze(
     named |= {"Ticket": ticket_text, "Private": map_path(report) if redact else None}
     files = checked_files(named, [*inputs, *settings.site_files])
 
-    ignored = {path.resolve() for path in files.values()}
-    ignored |= {path.resolve() for path in settings.site_files} - {
-        path.resolve() for path in inputs
-    }
+    ignored = {path.resolve() for path in settings.site_files} - {path.resolve() for path in inputs}
+    ignored |= {path.resolve() for path in files.values()}
     with ExitStack() as progress, ExitStack() as opened:
         settings = progress.enter_context(showing_progress(replace(settings, ignored=ignored)))
         database = opened.enter_context(open_case([inputs], settings))

@@ -14,7 +14,7 @@ from . import new_app
 
 app = new_app()
 
-# Any Python can read this far, so that an old one says what is wrong.
+# Valid in every version of Python, so that one that is too old prints a message.
 ENTRY = """\
 import sys
 

@@ -30,7 +30,7 @@ from . import new_app
 app = new_app()
 
 
-class Order(NamedTuple):
+class Request(NamedTuple):
     """The packet that was asked for."""
 
     output: Path | None = None
@@ -86,20 +86,20 @@ def rma(
         profiles=options.profile_names(profile),
         rules=rules,
     )
-    order = Order(output, component or (), host, attach or (), redact)
-    for line in make_packet(options.with_facts(inputs, facts), order, settings):
+    request = Request(output, component or (), host, attach or (), redact)
+    for line in make_packet(options.with_facts(inputs, facts), request, settings):
         print(inert(line))
 
 
-def make_packet(inputs: Sequence[Path], order: Order, settings: Settings) -> list[str]:
+def make_packet(inputs: Sequence[Path], request: Request, settings: Settings) -> list[str]:
     """Write the packet if there is cause to, and return what to tell the operator."""
-    if order.output == STANDARD_OUTPUT:
+    if request.output == STANDARD_OUTPUT:
         raise InquestError("a packet cannot be written to standard output")
-    protected = [*inputs, *order.extras, *settings.site_files]
-    if order.output:
-        check_outputs([order.output, map_path(order.output)], protected)
+    protected = [*inputs, *request.extras, *settings.site_files]
+    if request.output:
+        check_outputs([request.output, map_path(request.output)], protected)
     limits = Limits.parse(settings.limits)
-    extras = [read_extra(path, limits) for path in order.extras]
+    extras = [read_extra(path, limits) for path in request.extras]
     ignored = {path.resolve() for path in protected} - {path.resolve() for path in inputs}
     with (
         showing_progress(replace(settings, ignored=ignored)) as settings,
@@ -107,15 +107,15 @@ def make_packet(inputs: Sequence[Path], order: Order, settings: Settings) -> lis
         open_case([copies], settings) as database,
     ):
         settings.show_progress("Making the packet")
-        case = choose_host(database, order.host)
-        named = dict.fromkeys(named_part(case, name) for name in order.components)
+        case = choose_host(database, request.host)
+        named = dict.fromkeys(named_part(case, name) for name in request.components)
         components = list(named) or parts_to_replace(case)
         if not components:
             return list(_why_no_packet(case))
         evidence = read_attachments(copies, wanted_files(case, components), limits)
         extra_names = [file.wanted.path for file in extras]
         redactor = None
-        if order.redact:
+        if request.redact:
             lines = (line for f in (*evidence, *extras) for line, dump in f.lines() if not dump)
             redactor = redact(database, lines, extra_names)
             for file in (*evidence, *extras):
@@ -125,12 +125,12 @@ def make_packet(inputs: Sequence[Path], order: Order, settings: Settings) -> lis
             case = CaseReader(database.connection, case.capture["capture_id"])
         files, cited_as = name_files(case, evidence, list(zip(extra_names, extras, strict=True)))
         claims = make_claims(case, components, files, cited_as)
-        output = order.output or Path(f"rma-{next(iter(claims))}.zip")
+        output = request.output or Path(f"rma-{next(iter(claims))}.zip")
         check_outputs([output, map_path(output)], protected)
         if redactor:
             write_map(map_path(output), redactor)
-        _write(output, claims, files, order.redact)
-        return [*_summary(output, claims, files, order.redact), *_other_hosts(case)]
+        _write(output, claims, files, request.redact)
+        return [*_summary(output, claims, files, request.redact), *_other_hosts(case)]
 
 
 def _write(
@@ -149,8 +149,8 @@ def _summary(
 ) -> Iterator[str]:
     for claim in claims.values():
         yield f"{claim.title}: {claim.label}. {claim.summary}."
-    for request in dict.fromkeys(r for claim in claims.values() for r in claim.requests):
-        yield f"  To add:   {request}"
+    for missing in dict.fromkeys(r for claim in claims.values() for r in claim.requests):
+        yield f"  To add:   {missing}"
     for name, file in files.items():
         if file.unredacted:
             yield f"  Not redacted: {name}: {file.unredacted}"

@@ -11,7 +11,7 @@ from fixtures.simulator.stage import collect_from
 from gpu_inquest import rules as pack
 from gpu_inquest.analyze.base.errors import InquestError
 from gpu_inquest.analyze.base.settings import DEFAULTS
-from gpu_inquest.analyze.cli.commands.rma import Order, make_packet
+from gpu_inquest.analyze.cli.commands.rma import Request, make_packet
 from gpu_inquest.analyze.inputs.limits import Limits
 from gpu_inquest.analyze.packet import attachments
 from gpu_inquest.analyze.packet.archive import safe_name
@@ -29,8 +29,8 @@ def unzipped(path):
         return {name: packet.read(name) for name in packet.namelist()}
 
 
-def packet_of(folder, *inputs, **order):
-    make_packet(inputs, Order(folder / "packet.zip", **order), DEFAULTS)
+def packet_of(folder, *inputs, **request):
+    make_packet(inputs, Request(folder / "packet.zip", **request), DEFAULTS)
     return unzipped(folder / "packet.zip")
 
 
