@@ -170,7 +170,7 @@ def fold_sets() -> list[FoldSet]:
 
 
 def all_queries() -> list[Query]:
-    folders = (*SUPPORT_FOLDERS, f"{FLEET}/views", f"{FLEET}/extracts")
+    folders = (*SUPPORT_FOLDERS, f"{FLEET}/views")
     support = (query for folder in folders for query in queries(folder))
     return [*rules(), *fleet_rules(), *support, *fold_sets()]
 

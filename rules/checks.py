@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from functools import cache
 
-from . import VERDICTS, FoldSet, Query, Rule, all_queries, catalog, fleet_rules, rules
+from . import VERDICTS, FoldSet, Query, Rule, all_queries, catalog, fleet_rules, queries, rules
 from .fold_format import SAME
 
 # The catalogs' columns that hold rule ids, parted by spaces. `*` stands for any text.
@@ -28,7 +28,7 @@ def pack_mistakes() -> list[str]:
     ids = {rule.id for rule in (*rules(), *fleet_rules())}
     kinds = set(catalog("part_kind")["kind"].to_pylist())
     part_kinds = kinds - {rule.topic for rule in rules()}
-    for query in all_queries():
+    for query in (*all_queries(), *queries("fleet/extracts")):
         problems = [*mistakes_in(query, ids), *_unknown("rule", _ids_in(query, part_kinds), ids)]
         mistakes += [f"{query.path}: {problem}" for problem in problems]
     for name, columns in RULE_COLUMNS.items():
