@@ -84,12 +84,7 @@ def explanation(subject: str, with_sql: bool = False, own: Path | None = None) -
 
 
 def _other_names(query: pack.Query) -> tuple[str, ...]:
-    return (
-        query.key.partition("/")[2],
-        query.path.stem,
-        query.id,
-        f"{query.path.parent.name}/{query.id}",
-    )
+    return query.key.partition("/")[2], query.path.stem, f"{query.path.parent.name}/{query.id}"
 
 
 def _query_facts(query: pack.Query) -> Iterator[Fact]:

@@ -21,7 +21,7 @@ remedied AS (
         AND (severities IS NULL OR severity IN string_split(severities, ' '))
         AND (states IS NULL OR state IN string_split(states, ' '))
         AND (kinds IS NULL OR kind IN string_split(kinds, ' '))
-        AND (rules IS NULL OR len([pattern FOR pattern IN string_split(rules, ' ') IF rule GLOB pattern]) > 0)
+        AND (rules IS NULL OR is_listed(rule, rules))
     WHERE counted OR verdict = 'reset'
     ORDER BY remedy.position
 )
