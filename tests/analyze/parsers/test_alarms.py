@@ -113,6 +113,7 @@ def test_numbers_addresses_and_names_are_masked_whole(messages, template):
         "acmenic 0000:19:00.0: Error reporting enabled",
         "acmefs: opened /var/crash/fatal-error.log",
         " acme_handle_fault+0x13f/0x160 [acme]",
+        "pcieport 0000:16:01.0: DPC: error containment capabilities: Int Msg #0, PoisonedTLP+",
     ],
 )
 def test_an_alarming_word_that_reports_nothing(message):
