@@ -22,7 +22,11 @@ FLAGS = {
 def integer(text: str | None) -> int | None:
     """The whole number at the start, in hex or with any locale's digit groups."""
     text = (text or "").strip()
-    if match := re.match(r"0x[0-9a-fA-F]{1,16}\b", text):
+    if not text[:1].isdigit():
+        return None
+    if len(text) < 20 and text.isdecimal():
+        value = int(text)
+    elif match := re.match(r"0x[0-9a-fA-F]{1,16}\b", text):
         value = int(match[0], 16)
     elif match := re.match(r"\d{1,3}(?:[,.'\u2019\u202f ]\d{3}){1,6}(?!\d)|\d{1,20}", text):
         value = int(re.sub(r"\D", "", match[0]))

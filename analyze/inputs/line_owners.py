@@ -13,13 +13,16 @@ from .text import Chunk
 
 NO_HOST = ""
 
-SYSLOG = (
+STAMP = (
     r"^(?:[\w./-]+:)?(?:<\d{1,3}>(?:1 )?)?"
     r"(?P<stamp>\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d\S*"
     r"|\S{3,6} +\d\d? \d\d:\d\d:\d\d(?:\.\d+)?|\[ *\d+\.\d+\]|-)"
-    r" (?P<host>[A-Za-z0-9][\w.-]*) (?:[a-z]+\d?\.[a-z]+ )?"
-    r"(?:(?P<daemon>kernel|[\w./@-]+\[\d+\])|[\w./@-]+)(?::| - )"
 )
+HOST = r" (?P<host>[A-Za-z0-9][\w.-]*) (?:[a-z]+\d?\.[a-z]+ )?"
+DAEMON = r"(?P<daemon>kernel|[\w./@-]+\[\d+\])"
+SYSLOG = rf"{STAMP}{HOST}(?:{DAEMON}|[\w./@-]+)(?::| - )"
+# Only such a line proves a host's name: dmesg has `[ 1.0] ACPI Error: ...`.
+NAMES_A_HOST = rf"{STAMP}{HOST}{DAEMON}(?::| - )"
 # An application's log puts these where syslog has the host.
 NOT_A_HOST = re.compile(
     r"trace|debug|info|notice|warn(ing)?|err(or)?|crit(ical)?|fatal|utc|gmt|[ap]m|[a-z]|\d+"
@@ -132,13 +135,17 @@ class SyslogHosts:
         """A quick test that spares most chunks of a large log from being matched line by line."""
         data, is_first = chunk.data, self._is_first
         self._is_first = False
-        syslog = linear(f"(?m){SYSLOG}".encode())
-        sample = data if is_first or self._keys else data[:SAMPLE_BYTES] + data[-SAMPLE_BYTES:]
-        if not syslog.search(sample):
-            return True
-        last = syslog.search(data[data.rfind(b"\n", 0, -1) + 1 :])
-        name = last and last[b"host"].decode()
-        if name not in self._keys or chunk.count(f" {name} ".encode()) != chunk.newlines:
+        if not self._keys:
+            sample = data if is_first else data[:SAMPLE_BYTES] + data[-SAMPLE_BYTES:]
+            return not Chunk(0, sample).matches(NAMES_A_HOST)
+        tail = data[max(data.rfind(b"\n", 0, -SAMPLE_BYTES), 0) :].split(b"\n")
+        syslog = linear(SYSLOG.encode())
+        named = (found for line in reversed(tail) if (found := syslog.match(line)))
+        if not (last := next(named, None)):
+            return not chunk.matches(SYSLOG)
+        name = last[b"host"].decode()
+        column = last.start(syslog.groupindex[b"host"])
+        if name not in self._keys or not _names_only(name, column, chunk):
             return False
         self._last = self._keys[name], last[b"stamp"].decode()
         return True
@@ -170,6 +177,15 @@ class SyslogHosts:
         for pair in pairs:
             if set(pair) not in unexplained or (self._of_one_host and len(unexplained) < 3):
                 self._same.join(pair)
+
+
+def _names_only(name: str, column: int, chunk: Chunk) -> bool:
+    """Whether no line comes from another host. Most have the name in one column."""
+    lines, spaced = chunk.lines(), f" {name} ".encode()
+    in_column = pc.binary_slice(lines.view(pa.binary()), column - 1, column - 1 + len(spaced))
+    others = lines.filter(pc.not_equal(in_column, spaced))
+    others = others.filter(pc.match_substring_regex(others, NAMES_A_HOST))
+    return not pc.match_substring_regex(others, rf"{STAMP} \Q{name}\E ").false_count
 
 
 def _is_earlier(stamp: str, other: str) -> bool:

@@ -13,13 +13,15 @@ from ..base.errors import InquestError, refuse_full_disk
 from ..inputs import commands, line_owners
 from ..inputs.host_parts import HostParts, LineNumbers
 from ..inputs.limits import Limits
+from ..inputs.selected_lines import SelectedLines
 from ..inputs.streams import BLOCK_BYTES, Stream
 from ..inputs.text import Chunk, ChunkCopy
-from ..parsers import Batch, Parser, SourceKind, starts_a_list
+from ..inputs.threads import read_ahead
+from ..parsers import PARSERS, Batch, Parser, SourceKind, starts_a_list
 from ..parsers.bmc import redfish
 from ..parsers.document import Document
 from ..parsers.jobs import flight_recorder, training_log
-from ..parsers.logs.log_signatures import KERNEL_LOG
+from ..parsers.logs.log_signatures import KERNEL_LOG, SIGNATURES
 from ..store.database import Database
 from ..tables.gpus import GpuSighting
 from ..tables.metrics import MetricSample, MetricSeries
@@ -35,6 +37,7 @@ DUMPS_IN_A_BATCH = 512
 UNKNOWN_FORMAT = "it is in no format that this version reads"
 CLUSTER_KINDS = ("kubernetes", "slurm")
 ROWS_BETWEEN_CHECKS = 1024
+TELLING_CHUNKS = 3  # These show whether a long text is a log, metrics or a list.
 
 
 @dataclass(frozen=True)
@@ -128,21 +131,28 @@ class SourceReader:
         """Give the text to every parser that knows it, since a paste may hold several formats."""
         held: list[Chunk] = []
         known = {p for p in matching_parsers(Chunk(0, task.prompt)) if p.read_document}
-        size = 0
+        size, may_stream = 0, False
+        unsearched: list[Chunk] = []  # If the text is streamed, their formats do not matter.
         for chunk in chunks:
             size += len(chunk.data)
             held.append(chunk)
-            known |= matching_parsers(chunk, task.parsers)
+            if may_stream and len(held) > TELLING_CHUNKS:
+                unsearched.append(chunk)
+            else:
+                known |= matching_parsers(chunk, task.parsers)
             parsers = [parser for parser in task.parsers if parser in known]
             streaming = [p for p in parsers if p.read_stream and not p.list_start]
             too_large = size > self._limits.document
-            lister = starts_a_list(held[0], parsers) if too_large else None
-            if lister or (streaming and (too_large or (len(held) > 2 and len(parsers) == 1))):
-                by_line = [p for p in parsers if p.read_document and p.kind == training_log.KIND]
-                by_line += self._site_parsers_of(held)
-                # An object's message may quote a log, and `cluster-info dump` appends whole ones.
-                by_line += [p for p in task.parsers if lister and p.kind == KERNEL_LOG]
-                self._read_stream(task, lister or streaming[0], by_line, _draining(held, chunks))
+            lister = starts_a_list(held[0], parsers) if too_large or held[1:] else None
+            may_stream = bool(lister or streaming)
+            if too_large:
+                unsearched.clear()
+            if lister and too_large:
+                self._read_list(task, lister, _draining(held, chunks))
+                return
+            if streaming and (too_large or (len(held) >= TELLING_CHUNKS and len(parsers) == 1)):
+                by_line = _job_parsers(parsers, held[0]) + list(self._site_parsers)
+                self._read_stream(task, streaming[0], by_line, _draining(held, chunks))
                 return
             if too_large:
                 held.clear()
@@ -152,6 +162,7 @@ class SourceReader:
                 detail += ", or save it with kubectl get -o json, which is read at any size"
             self._sources.add(task.source._replace(detail=detail))
             return
+        known.update(*(matching_parsers(chunk, task.parsers) for chunk in unsearched))
         parsers = [parser for parser in task.parsers if parser in known and held]
         parsers += self._site_parsers_of(held)
         others = held
@@ -167,15 +178,31 @@ class SourceReader:
     def _read_stream(
         self, task: ParseTask, parser: Parser, by_line: list[Parser], chunks: Iterator[Chunk]
     ) -> None:
-        """Stream a log, then give a copy to the `by_line` parsers, such as that of job steps."""
+        """Stream a log, then give the `by_line` parsers their lines, such as a job's steps."""
         if not by_line:
             self.parse(task, parser, chunks)
             return
         with tempfile.TemporaryFile() as file:
-            copy = ChunkCopy(file)
-            self.parse(task, parser, map(copy.add, chunks))
+            selected = SelectedLines(file, [other.signature for other in by_line], task.numbers)
+            self.parse(task, parser, map(selected.add, chunks))
+            task = replace(task, in_pieces=True, numbers=selected.numbers)
             for other in by_line:
-                self.parse(replace(task, in_pieces=True), other, filter(other.matches, copy))
+                self.parse(task, other, filter(other.matches, selected))
+
+    def _read_list(self, task: ParseTask, parser: Parser, chunks: Iterator[Chunk]) -> None:
+        """An object's message may quote a log, and `cluster-info dump` appends whole ones."""
+        logs = [other for other in task.parsers if other.kind == KERNEL_LOG]
+        with tempfile.TemporaryFile() as file:
+            copy = ChunkCopy(file)
+
+            def copied(chunk: Chunk) -> Chunk:
+                holds_log = any(chunk.matches(log.signature) for log in logs)
+                return copy.add(chunk) if holds_log else chunk
+
+            with contextlib.closing(read_ahead(map(copied, chunks))) as searched:
+                self.parse(task, parser, searched)
+            for log in logs:
+                self.parse(task, log, copy)
 
     def _add_unread(self, task: ParseTask, start: Chunk) -> None:
         failure = commands.as_failure(task.source, start.data, task.command)
@@ -218,7 +245,7 @@ class SourceReader:
             else:
                 self._database.add(keys, [item])
                 records += counts_rows and not isinstance(item, SourceLine)
-                if parser.list_start and records % ROWS_BETWEEN_CHECKS == 1:
+                if (parser.list_start or task.in_pieces) and records % ROWS_BETWEEN_CHECKS == 1:
                     self._flush_if_full()
         if parser.read_document:
             records += len(series) + len(_distinct(sightings))
@@ -264,6 +291,13 @@ class SourceReader:
 
     def _check_series(self, count: int, task: ParseTask) -> None:
         self._limits.check("series", self._series_count + count, task.source.path)
+
+
+def _job_parsers(known: list[Parser], start: Chunk) -> list[Parser]:
+    """A job's steps may begin long after its log does."""
+    is_job = any(parser.kind == training_log.KIND for parser in known)
+    is_job = is_job or start.matches(SIGNATURES[training_log.KIND])
+    return [p for p in PARSERS if is_job and p.read_document and p.kind == training_log.KIND]
 
 
 def _distinct(sightings: Iterable[GpuSighting]) -> list[GpuSighting]:

@@ -85,16 +85,24 @@ class Node:
     """A JSON value. Asking for what is absent or of another type gives None, never an error."""
 
     value: object
-    pointer: str
+    step: str | int  # Its key or index in `parent`; with no parent, its whole pointer.
     places: Mapping[str, int]
+    parent: "Node | None" = None
+
+    @property
+    def pointer(self) -> str:
+        if self.parent is None:
+            return str(self.step)
+        step = escape(self.step) if isinstance(self.step, str) else self.step
+        return f"{self.parent.pointer}/{step}"
 
     def __getitem__(self, key: str) -> "Node":
         value = self.value.get(key) if isinstance(self.value, dict) else None
-        return Node(value, f"{self.pointer}/{escape(key)}", self.places)
+        return Node(value, key, self.places, self)
 
     def __iter__(self) -> Iterator["Node"]:
         for index, item in enumerate(self.value if isinstance(self.value, list) else ()):
-            yield Node(item, f"{self.pointer}/{index}", self.places)
+            yield Node(item, index, self.places, self)
 
     def __bool__(self) -> bool:
         return self.value is not None

@@ -49,6 +49,7 @@ ORDER BY capture_id, source_id, segment
 SHARED_MESSAGES = "FROM shared_message WHERE shows_same_boot IS NOT NULL"
 
 SegmentKey = tuple[int, int]
+Log = tuple[int, int]  # A source, and which of the logs that it joins.
 
 
 @table("segment_boot", temporary=True)
@@ -86,7 +87,7 @@ class Segment:
         return self.source_id, self.number
 
     @property
-    def log(self) -> tuple[int, int]:
+    def log(self) -> Log:
         return self.source_id, self.log_number
 
 
@@ -96,11 +97,13 @@ class _Run:
 
     segments: list[Segment] = field(default_factory=list)
     boots_ago: dict[int | None, int] = field(default_factory=dict)  # By header.
+    logs: set[Log] = field(default_factory=set)
     start: float = math.inf
     end: float = -math.inf
 
     def add(self, segment: Segment) -> None:
         self.segments.append(segment)
+        self.logs.add(segment.log)
         if segment.boots_ago is not None:
             self.boots_ago[segment.header_id] = segment.boots_ago
         if segment.end is not None:
@@ -122,8 +125,7 @@ class _Run:
         if self.is_named_by(segment):
             return self.boots_ago[segment.header_id] == segment.boots_ago
         # A driver may be reloaded within a boot, but a log never returns to an earlier boot.
-        own_log = any(other.log == segment.log for other in self.segments)
-        return segment.from_driver_load or not own_log
+        return segment.from_driver_load or segment.log not in self.logs
 
     def overlap_s(self, segment: Segment) -> float:
         if segment.start is None or segment.end is None:
@@ -161,10 +163,7 @@ def assign_boots(database: Database) -> None:
         shared[row["capture_id"]].alike.add(pair)
     segments = (Segment(**row) for row in database.query(SEGMENTS))
     for capture_id, group in itertools.groupby(segments, lambda segment: segment.capture_id):
-        runs: list[_Run] = []
-        for segment in sorted(group, key=_most_certain_first):
-            _run_of(segment, runs, shared[capture_id]).add(segment)
-        for boot, run in _in_order(runs):
+        for boot, run in _in_order(_runs(list(group), shared[capture_id])):
             database.add((capture_id,), [boot])
             for segment in run.segments:
                 database.add(
@@ -173,12 +172,30 @@ def assign_boots(database: Database) -> None:
     database.flush()
 
 
+def _runs(segments: list[Segment], shared: _SharedMessages) -> list[_Run]:
+    runs: list[_Run] = []
+    # Most segments can join only a run that their log lacks, and a log may hold thousands.
+    lacking: dict[Log, dict[int, _Run]] = {segment.log: {} for segment in segments}
+    for segment in sorted(segments, key=_most_certain_first):
+        may_join_any = segment.from_driver_load or segment.boots_ago is not None
+        tried = runs if may_join_any else lacking[segment.log].values()
+        admitting = [run for run in tried if run.admits(segment)]
+        if not (run := _run_of(segment, admitting, runs, shared)):
+            runs.append(run := _Run())
+            for others in lacking.values():
+                others[id(run)] = run
+        run.add(segment)
+        lacking[segment.log].pop(id(run), None)
+    return runs
+
+
 def _most_certain_first(segment: Segment) -> tuple[bool, bool, float, SegmentKey]:
     return segment.boots_ago is None, not segment.dated, segment.start or 0, segment.key
 
 
-def _run_of(segment: Segment, runs: list[_Run], shared: _SharedMessages) -> _Run:
-    admitting = [run for run in runs if run.admits(segment)]
+def _run_of(
+    segment: Segment, admitting: list[_Run], runs: list[_Run], shared: _SharedMessages
+) -> _Run | None:
     if named := [run for run in admitting if run.is_named_by(segment)]:
         return named[0]
     if segment.start is None:
@@ -196,9 +213,7 @@ def _run_of(segment: Segment, runs: list[_Run], shared: _SharedMessages) -> _Run
             fitting = [before] if before and before.admits(segment) else []
     if not fitting and segment.start is None and segment.ends_its_log:
         fitting = [run for run in admitting if _may_be_its_ring_buffer(segment, run, runs)]
-    if not fitting:
-        runs.append(_Run())
-    return (fitting or runs)[-1]
+    return fitting[-1] if fitting else None
 
 
 def _may_be_its_ring_buffer(segment: Segment, run: _Run, runs: list[_Run]) -> bool:

@@ -56,9 +56,7 @@ MANY_LINES = 200  # In one chunk. Fewer are not worth thinning.
 @cache
 def _patterns() -> list[Pattern]:
     rows = catalog("rank_pattern").to_pylist()
-    return [
-        Pattern(row["kind"], row["keyword"], row["pattern"], None, False, False) for row in rows
-    ]
+    return [Pattern(row["kind"], row["keyword"], row["pattern"]) for row in rows]
 
 
 @cache

@@ -199,8 +199,9 @@ def _pod(pod: Node, line: int, name: str) -> KubernetesPod:
     metadata, status, fields = pod["metadata"], pod["status"], Fields()
     statuses = [*status["initContainerStatuses"], *status["containerStatuses"]]
     conditions = {condition["type"].text: condition for condition in status["conditions"]}
-    scheduling = conditions.get("PodScheduled", status["absent"])
-    disruption = conditions.get("DisruptionTarget", status["absent"])
+    absent = status["absent"]
+    scheduling = conditions.get("PodScheduled", absent)
+    disruption = conditions.get("DisruptionTarget", absent)
     explanations = [
         status,
         *([disruption] if disruption["status"].text == "True" else []),
@@ -208,8 +209,8 @@ def _pod(pod: Node, line: int, name: str) -> KubernetesPod:
         *([scheduling] if scheduling["status"].text == "False" else []),
     ]
     for explained in explanations:
-        if explained["reason"].text and explained["reason"].text not in ROUTINE:
-            fields.set("reason", explained["reason"].text, explained["reason"].line)
+        if (reason := explained["reason"]).text and reason.text not in ROUTINE:
+            fields.set("reason", reason.text, reason.line)
             fields.set("message", message(explained["message"].text), explained["message"].line)
             break
     endings = [c[state]["terminated"] for c in statuses for state in ("state", "lastState")]

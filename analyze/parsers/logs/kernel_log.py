@@ -1,6 +1,5 @@
 """Kernel, service and job logs. Lines are classified once, here, by the log_pattern catalog."""
 
-import itertools
 import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
@@ -44,6 +43,7 @@ class _Scan(NamedTuple):
     context: pa.Table
     lines: int
     ranks: pa.Table | None = None  # Rows of rank_line.
+    kind: str | None = None  # Of log, by this chunk and the first.
 
 
 @stream_parser(KERNEL_LOG, "|".join(SIGNATURES.values()), SECTIONS, quick_signature=SIGNATURE)
@@ -51,6 +51,7 @@ def kernel_log(chunks: Iterable[Chunk]) -> Iterator[Batch | Row]:
     scanner = _Scanner()
     held: list[_Scan] = []
     for scan in in_parallel(scanner.scan, map(scanner.survey, chunks)):
+        scanner.kind = scan.kind if _is_surer(scan.kind, scanner.kind) else scanner.kind
         yield SourceKind(scanner.kind or KERNEL_LOG)
         if scan.ranks is not None:
             yield Batch(RankLine, scan.ranks)
@@ -68,19 +69,16 @@ class _Scanner:
     def __init__(self) -> None:
         self.kind: str | None = None
         self.extent = LogExtent(0, 0)
+        self._first_line: int | None = None
+        self._first_kind: str | None = None
         self._storms = StormReader()
         self._finder = AlarmFinder()
         self._alarms = AlarmReader()
 
     def survey(self, chunk: Chunk) -> Chunk:
         """Learn what kind of log it is, and whether it was filtered. Chunks come in order."""
-        if self.kind is None and chunk.matches(SIGNATURE):  # Far cheaper than trying them all.
-            self.kind = KERNEL_LOG
-        if self.kind != KERNEL_LOG:
-            better = itertools.takewhile(lambda kind: kind != self.kind, SIGNATURES)
-            self.kind = next(
-                (kind for kind in better if chunk.matches(SIGNATURES[kind])), self.kind
-            )
+        if self._first_line is None:
+            self._first_line, self._first_kind = chunk.first_line, _kind_of(chunk, None)
         total, routine = self.extent
         if routine < ENOUGH_ROUTINE_LINES and total < ENOUGH_LINES:
             lines, _ = as_plain_lines(chunk)
@@ -94,13 +92,16 @@ class _Scanner:
         lines, quotable = as_plain_lines(chunk)
         lines = _shorten(lines, LONGEST_LINE)
         shaped = Shaped(lines)
+        kind = self._first_kind
+        if kind != KERNEL_LOG and chunk.first_line != self._first_line:
+            kind = _kind_of(Chunk(0, shaped.examples()), kind)
         if shaped.is_storm and (storm := self._storms.describe(shaped)) is not None:
             rows = thin(as_rows(dict(zip(storm.column_names, storm.columns, strict=True))))
             known = storm["line"].combine_chunks()
         else:
             rows = as_rows({"line": shaped.candidates})
             known = None
-        alarms = self._finder.find(shaped, known, self.kind or KERNEL_LOG)
+        alarms = self._finder.find(shaped, known, kind or KERNEL_LOG)
         rows = _with_edges(rows.cast(ROWS), lines)
         texts = lines.take(rows["line"])
         near = _context_lines(rows, alarms)
@@ -112,9 +113,9 @@ class _Scanner:
         rows = _replaced(rows, line=pc.add(rows["line"], chunk.first_line), text=texts)
         alarms = _replaced(alarms, line=pc.add(alarms["line"], chunk.first_line))
         is_paste = chunk.first_line < 1000 and len(chunk.data) < PASTE_BYTES
-        may_be_job = self.kind in (None, "job_log") or is_paste
+        may_be_job = self._first_kind in (None, "job_log") or kind == "job_log" or is_paste
         ranks = rank_lines(shaped, chunk.first_line) if may_be_job else None
-        return _Scan(rows, alarms, pa.table(context), len(lines), ranks)
+        return _Scan(rows, alarms, pa.table(context), len(lines), ranks, kind)
 
     def batches(self, scan: _Scan) -> Iterator[Batch | Row]:
         alarms = self._alarms.hits(scan.alarms, self.kind or KERNEL_LOG)
@@ -142,6 +143,18 @@ class _Scanner:
         is_bare_edge = others["key"].is_null()
         others = _replaced(others, may_be_boot=pc.and_not(others["may_be_boot"], is_bare_edge))
         return pa.concat_tables([others, known]).sort_by("line")
+
+
+def _kind_of(chunk: Chunk, so_far: str | None) -> str | None:
+    if chunk.matches(SIGNATURE):  # Far cheaper than trying them all.
+        return KERNEL_LOG
+    surer = (kind for kind in SIGNATURES if _is_surer(kind, so_far))
+    return next((kind for kind in surer if chunk.matches(SIGNATURES[kind])), so_far)
+
+
+def _is_surer(kind: str | None, other: str | None) -> bool:
+    kinds = [*SIGNATURES, None]
+    return kinds.index(kind) < kinds.index(other)
 
 
 def _with_edges(rows: pa.Table, lines: pa.Array) -> pa.Table:

@@ -16,9 +16,10 @@ class Pattern(NamedTuple):
     kind: str
     keyword: str
     regex: str
-    gap_s: float | None
-    may_be_boot: bool
-    follows_another: bool
+    gap_s: float | None = None
+    may_be_boot: bool = False
+    follows_another: bool = False
+    is_timeless: bool = False
 
     @property
     def whole_line(self) -> str:
@@ -34,7 +35,7 @@ def patterns() -> list[Pattern]:
         kind = kinds.setdefault(row["kind"], row)  # A kind's first row describes it.
         if row["role"] not in ("sign", "alarm"):
             may_be_boot = kind["role"] == "boot" or kind["kind"] == "driver_load"
-            traits = kind["gap_s"], may_be_boot, bool(kind["follows"])
+            traits = kind["gap_s"], may_be_boot, bool(kind["follows"]), bool(kind["is_timeless"])
             found.append(Pattern(row["kind"], row["keyword"], row["pattern"], *traits))
     return found
 

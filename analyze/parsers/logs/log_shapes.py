@@ -57,6 +57,10 @@ class Shaped:
             STORM_LINES, LINES_TO_A_SHAPE * self._has_keyword.true_count
         )
 
+    def examples(self) -> bytes:
+        """The first line of each shape, which is far less text to search."""
+        return b"\n".join(self.lines.take(first_of_each(self.shapes)).view(pa.binary()).to_pylist())
+
     def matching(self, indexes: pa.Array) -> pa.Array:
         """Those of these lines that match a pattern."""
         tried = indexes.filter(self._has_keyword.take(self.shapes.indices.take(indexes)))
@@ -66,16 +70,24 @@ class Shaped:
         return tried.filter(pc.match_substring_regex(self.lines.take(tried), any_pattern))
 
     def pattern_numbers(self) -> pa.Array:
-        """Each line's pattern. Lines are matched, not shapes, since a digit may decide the kind."""
-        numbers = pa.nulls(len(self.lines), pa.int64())
+        """Each candidate's pattern. Lines are matched, not shapes: a digit may decide the kind."""
+        lines, shapes = self.lines.take(self.candidates), self._candidate_shapes
+        numbers = pa.nulls(len(lines), pa.int64())
         for number in self._present:
-            has_keyword = pc.match_substring(self.shapes.dictionary, self._keywords.all[number])
-            is_tried = pc.and_(has_keyword.take(self.shapes.indices), numbers.is_null())
+            has_keyword = pc.match_substring(shapes.dictionary, self._keywords.all[number])
+            is_tried = pc.and_(has_keyword.take(shapes.indices), numbers.is_null())
             if is_tried.true_count:
-                tried = self.lines.filter(is_tried) if is_tried.false_count else self.lines
+                tried = lines.filter(is_tried) if is_tried.false_count else lines
                 matches = pc.match_substring_regex(tried, patterns()[number].regex)
                 numbers = pc.replace_with_mask(numbers, is_tried, pc.if_else(matches, number, None))
         return numbers
+
+    @property
+    def _candidate_shapes(self) -> pa.DictionaryArray:
+        used = self.shapes.indices.take(self.candidates).dictionary_encode()
+        return pa.DictionaryArray.from_arrays(
+            used.indices, self.shapes.dictionary.take(used.dictionary)
+        )
 
 
 class StormReader:
@@ -85,9 +97,10 @@ class StormReader:
     def describe(self, shaped: Shaped) -> pa.Table | None:
         """The lines that match a pattern, as `log_runs` takes them, numbered from 0."""
         lines, shapes, numbers = shaped.lines, shaped.shapes, shaped.pattern_numbers()
-        indexes = pc.indices_nonzero(numbers.is_valid()).cast(pa.int64())
+        indexes = shaped.candidates.filter(numbers.is_valid()).cast(pa.int64())
         count = len(shapes.dictionary)
-        pairs = pc.add(pc.multiply(numbers, count), shapes.indices).drop_null().dictionary_encode()
+        pairs = pc.add(pc.multiply(numbers.drop_null(), count), shapes.indices.take(indexes))
+        pairs = pairs.dictionary_encode()
         examples = indexes.take(first_of_each(pairs))
         used = [pair // count for pair in pairs.dictionary.to_pylist()]
         texts = lines.take(examples).view(pa.binary()).to_pylist()
@@ -121,6 +134,7 @@ class StormReader:
             "uptime_s": uptimes,
             "wall_s": pc.coalesce(epochs, walls),
             "gap_s": each([pattern.gap_s for pattern in found], pa.float64()),
+            "is_timeless": each([pattern.is_timeless for pattern in found], pa.bool_()),
             "may_be_boot": each([pattern.may_be_boot for pattern in found], pa.bool_()),
         }
         return pa.table(columns)

@@ -93,6 +93,27 @@ def test_a_job_log_past_the_document_limit_keeps_its_steps(tmp_path, monkeypatch
     assert steps == [{"line": n + 1, "step": n} for n in range(1, 501)]
 
 
+def test_a_long_job_log_keeps_steps_that_begin_late_and_ranks_after_a_dmesg(tmp_path, monkeypatch):
+    monkeypatch.setattr(text, "CHUNK_BYTES", 4096)
+    chatter = ["loading shards, please wait"] * 700
+    step = " iteration {:6}/   900 | elapsed time per iteration (ms): 1500.0 | lm loss: 2.5 |"
+    lines = ["RuntimeError: CUDA error: out of memory", *chatter, f"[ 12.000000] {FALL}", *chatter]
+    for number in (1, 2):
+        lines += [f"2026-03-02 03:0{number}:00 saved", "waiting", step.format(number), *chatter]
+    lines.append("[rank5]: ValueError: bad batch")
+    write_files(tmp_path, job="\n".join(lines))
+    with open_case([[tmp_path / "job"]]) as case:
+        steps = case.query(
+            "SELECT line, text, minute(wall) AS minute "
+            "FROM training_step JOIN source_line USING (source_id, line) ORDER BY line"
+        )
+        assert case.query("SELECT line FROM rank_line WHERE rank = 5") == [{"line": len(lines)}]
+    assert steps == [
+        {"line": lines.index(step.format(n)) + 1, "text": step.format(n), "minute": n}
+        for n in (1, 2)
+    ]
+
+
 def test_look_alikes_of_hosts_logs_and_panels(tmp_path):
     title = "DCGM_FI_DEV_GPU_TEMP{gpu=0}"
     files = {

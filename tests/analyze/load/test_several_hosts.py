@@ -3,6 +3,7 @@ import json
 
 import pytest
 
+from gpu_inquest.analyze.case.stages import open_case
 from gpu_inquest.analyze.inputs import text
 from tests.support import FALL, GPU, SAMPLES, rules_fired, tarball, xids
 from tests.support.batches import analyse_each, cited
@@ -263,3 +264,16 @@ def test_a_host_that_first_appears_late_in_a_long_log(tmp_path, monkeypatch):
         [("input", 202)],
         [("input", 101)],
     ]
+
+
+@pytest.mark.parametrize("beside", ["link up", "sim-a is this host", "wrapped\n  onto a line"])
+def test_one_line_of_another_host_deep_in_a_long_log_is_that_hosts(tmp_path, monkeypatch, beside):
+    monkeypatch.setattr(text, "CHUNK_BYTES", 4096)
+    routine = [("03:00", "sim-a", "eth0: renamed from veth1")] * 300
+    odd = [("03:00", "sim-a", beside), ("03:00", "sim-b", FALL)]
+    (tmp_path / "messages").write_text(syslog(*routine, *odd, *routine))
+    with open_case([[tmp_path / "messages"]]) as case:
+        fallen = case.query(
+            "SELECT host FROM event JOIN capture USING (capture_id) WHERE code = 79"
+        )
+    assert fallen == [{"host": "sim-b"}]

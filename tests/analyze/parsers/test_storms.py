@@ -109,3 +109,25 @@ def test_a_new_pid_on_every_line_gives_few_bursts(tmp_path, monkeypatch, chunk_b
     assert [burst["pid"] for burst in bursts[:100]] == list(range(1000, 1100))
     assert len(bursts) < log_runs.MOST_BURSTS_BY_PID + log_runs.NAMED_PIDS
     assert (event["lines"], event["first_tick"], event["last_tick"]) == (20_000, 50, 2549.875)
+
+
+def test_a_restated_bridge_is_few_bursts_and_still_shows_each_reboot(tmp_path, monkeypatch):
+    """The log has no banner, and each boot's fault comes later than the one before."""
+    bridge = "[{:12.6f}] pci 0000:17:01.0: PCI bridge to [bus 18]\n"
+    fault = "[{:12.6f}] NVRM: Xid (PCI:0000:18:00): 31, pid=7, name=train, Ch 00000008\n"
+    boots = (
+        "".join(bridge.format(1 + n / 10) for n in range(3000)) + fault.format(1000 * boot)
+        for boot in (1, 2, 3)
+    )
+    (tmp_path / "dmesg").write_text("".join(boots))
+    results = []
+    for storm_lines in (10**9, 1000):
+        monkeypatch.setattr(log_shapes, "STORM_LINES", storm_lines)
+        with open_case([[tmp_path / "dmesg"]]) as case:
+            bridges = case.query("SELECT lines FROM log_burst WHERE kind = 'pci_bridge'")
+            assert sum(row["lines"] for row in bridges) == 9000
+            assert case.query("FROM pci_function WHERE secondary_bus = '0000:18'")
+            results.append(case.query("SELECT boot, uptime_s FROM event WHERE kind = 'xid'"))
+    assert len(bridges) < 10
+    assert sorted(row["boot"] for row in results[0]) == [1, 2, 3]
+    assert sorted(map(str, results[1])) == sorted(map(str, results[0]))
