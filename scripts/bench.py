@@ -29,7 +29,9 @@ from fixtures.large_inputs import (
 ANALYZE = Path(sys.executable).with_name("analyze")
 IMPORTS = [sys.executable, "-c", "import duckdb, pyarrow, jinja2, typer"]
 PUBLIC_CAPTURES = Path(__file__).resolve().parents[2] / "shared"
-LNAV_COUNT = ";SELECT count(*) FROM all_logs WHERE log_body LIKE '%Xid (%'"
+REAL_BOOT = PUBLIC_CAPTURES / "cases/kernel-log/dmesg-raw-rocky9-2xh100.txt"
+# lnav knows no format with dmesg's stamps, so its SQL would see no line.
+LNAV_COUNT = r"""HOME="$1" lnav -n -c ':filter-in Xid \(' "$0" | wc -l"""
 BUG_REPORT, BUG_REPORT_RATIO = "bug-report", 9
 MOST_MEMORY_MB = 600
 BYTES_FOR_A_SAMPLE = 100  # A size of 1 GB stands for 10 million samples.
@@ -48,6 +50,7 @@ class Run(NamedTuple):
     wall_s: float
     cpu_s: float
     peak_mb: float
+    output: str
 
 
 def _samples(size: int, truth: Truth, *, indented: bool) -> Iterator[str]:
@@ -62,6 +65,7 @@ CASES = {
     "log": Case(varied_log, 2),
     "redact": Case(varied_log, 2, command=("--redact",), plain_case="log"),
     "rma": Case(varied_log, 2, command=("rma", "--component", Truth.component), plain_case="log"),
+    "scattered": Case(partial(varied_log, scattered=True), None),
     "syslog": Case(partial(kernel_log, xid_share=0.01, syslog=True), 2),
     "storm": Case(partial(kernel_log, xid_share=1, syslog=False), 2.5),
     "storm-syslog": Case(partial(kernel_log, xid_share=1, syslog=True), 2.5),
@@ -83,7 +87,9 @@ def main() -> int:
     parser.add_argument("--runs", type=int, default=3, help="the median counts [3]")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="keep and reuse the inputs here")
     parser.add_argument("--bug-report", type=Path, metavar="FILE", help="a real one of about 5 MB")
+    parser.add_argument("--boot-log", type=Path, metavar="FILE", help="a healthy host's dmesg")
     options = parser.parse_args()
+    options.boot_log = options.boot_log or (REAL_BOOT if REAL_BOOT.exists() else None)
     if unknown := set(options.cases) - set(names):
         parser.error(f"no such case: {min(unknown)}")
     print(f"{'':22}{'baseline':>9}{'analyze':>9}{'CPU':>8}{'ratio':>7}{'target':>7}{'peak':>9}")
@@ -112,7 +118,13 @@ def _bug_report(path: Path | None, runs: int, scratch: Path) -> bool:
 
 def _large_input(name: str, options: argparse.Namespace, scratch: Path) -> bool:
     case = CASES[name]
-    path = (options.keep or scratch) / f"{case.plain_case or name}-{options.size}.gz"
+    stem = case.plain_case or name
+    if stem == "log" and options.boot_log:
+        case = case._replace(generate=partial(varied_log, boot_log=options.boot_log))
+        stem += f"-{options.boot_log.stem}"
+    elif stem == "log":
+        print(f"{name:22}from a simulated boot; name a real one with --boot-log")
+    path = (options.keep or scratch) / f"{stem}-{options.size}.gz"
     truth = _prepare(case, options.size * 10**6, path)
     unpack: list[str | Path] = ["sh", "-c", 'gzip -dc "$0" | wc -l', path]
     plain = _analyze(path, scratch) if case.plain_case else unpack
@@ -122,12 +134,22 @@ def _large_input(name: str, options: argparse.Namespace, scratch: Path) -> bool:
     else:
         mistake = _mistake(scratch / "findings.json", truth)
     _show(name, baseline, analysis, case.target_ratio, mistake, case.target_s)
-    if name == "log" and shutil.which("lnav"):  # Once is enough: it takes minutes.
-        lnav = _time(["env", f"HOME={scratch}", "lnav", "-n", "-c", LNAV_COUNT, path])
-        _show("  lnav, counting Xids", baseline, lnav, None, None)
+    if name == "log":
+        mistake = _beside_lnav(path, scratch, analysis, truth) or mistake
     if not options.keep:
         path.unlink()
     return mistake is None
+
+
+def _beside_lnav(path: Path, scratch: Path, analysis: Run, truth: Truth) -> str | None:
+    if not shutil.which("lnav"):
+        print(f"{'  against lnav':22}skipped: it is not installed")
+        return None
+    lnav = _time(["sh", "-c", LNAV_COUNT, path, scratch])
+    counted_all = lnav.output.split() == [str(truth.xid_lines.total())]
+    mistake = None if counted_all else f"lnav printed {lnav.output.strip()!r}"
+    _show("  against lnav", lnav, analysis, 1, mistake)
+    return mistake
 
 
 def _prepare(case: Case, size: int, path: Path) -> Truth:
@@ -188,11 +210,12 @@ def _time(command: Sequence[str | Path]) -> Run:
         _, status, usage = os.wait4(process.pid, 0)
         wall_s = time.perf_counter() - start
         process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode:
-            output.seek(0)
-            sys.exit(f"{command[0]} failed with {process.returncode}:\n{output.read()}")
+        output.seek(0)
+        printed = output.read()
+    if process.returncode:
+        sys.exit(f"{command[0]} failed with {process.returncode}:\n{printed}")
     peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return Run(wall_s, usage.ru_utime + usage.ru_stime, peak_bytes / 1e6)
+    return Run(wall_s, usage.ru_utime + usage.ru_stime, peak_bytes / 1e6, printed)
 
 
 def _show(
@@ -201,7 +224,7 @@ def _show(
     ratio = run.wall_s / baseline.wall_s
     remarks = [
         *(["too slow"] if most and ratio > most and run.wall_s > fast_s else []),
-        *(["too much memory"] if most and run.peak_mb > MOST_MEMORY_MB else []),
+        *(["too much memory"] if run.peak_mb > MOST_MEMORY_MB else []),
         *([f"WRONG: {mistake}"] if mistake else []),
     ]
     print(

@@ -46,17 +46,16 @@ def remove_secrets_from_case(database: Database, known: Collection[str] = ()) ->
     catalogs = pack.catalog_names()
     tables = [row for row in database.query(TEXT_COLUMNS) if row["table_name"] not in catalogs]
     found: set[str] = set()
-    with database.without_memory_limit():
-        others = [table for table in tables if table["table_name"] not in LINE_TABLES]
-        for table in tables:
-            if table not in others:
-                _rewrite_lines(database, table, found)
-        for table in _matching(database, others, HINT):
-            _rewrite_cells(database, table, HINT, found)
-        if sought := sorted({*known, *worth_seeking(found)}):
-            pattern = "|".join(re.escape(value[:40]) for value in sought)
-            for table in _matching(database, tables, pattern):
-                _rewrite_cells(database, table, pattern, set(), sought)
+    others = [table for table in tables if table["table_name"] not in LINE_TABLES]
+    for table in tables:
+        if table not in others:
+            _rewrite_lines(database, table, found)
+    for table in _matching(database, others, HINT):
+        _rewrite_cells(database, table, HINT, found)
+    if sought := sorted({*known, *worth_seeking(found)}):
+        pattern = "|".join(re.escape(value[:40]) for value in sought)
+        for table in _matching(database, tables, pattern):
+            _rewrite_cells(database, table, pattern, set(), sought)
 
 
 def rows_without_secrets(rows: list[tuple[Any, ...]]) -> Iterator[tuple[Any, ...]]:
@@ -89,9 +88,14 @@ def _matching(database: Database, tables: list[Record], pattern: str) -> list[Re
         for at, table in enumerate(tables)
     )
     places: set[int] = set()
-    for batch in database.connection.sql(cells).to_arrow_reader(BATCH_ROWS) if cells else ():
-        is_hit = pc.match_substring_regex(batch["text"], f"(?m){pattern}")
-        places.update(batch["place"].filter(is_hit).unique().to_pylist())
+
+    def search() -> None:
+        for batch in database.connection.sql(cells).to_arrow_reader(BATCH_ROWS):
+            is_hit = pc.match_substring_regex(batch["text"], f"(?m){pattern}")
+            places.update(batch["place"].filter(is_hit).unique().to_pylist())
+
+    if cells:
+        database.within_limit(search)
     return [tables[at] for at in sorted(places)]
 
 
@@ -108,7 +112,8 @@ def _own_rows(table: Record) -> str:
 def _rewrite_lines(database: Database, table: Record, found: set[str]) -> None:
     searched = WITH_NEXT_LINE if table["estimated_size"] < MANY_LINES else "text"
     sql = NEAR_A_HINT.format(table=table["table_name"], searched=searched)
-    rows = database.connection.execute(sql, {"pattern": HINT, "header": HEADER_HINT}).fetchall()
+    hints = {"pattern": HINT, "header": HEADER_HINT}
+    rows = database.within_limit(lambda: database.connection.execute(sql, hints).fetchall())
     changes: dict[int, str] = {}
     for _, run in itertools.groupby(enumerate(rows), lambda r: (*r[1][1:3], r[1][3] - r[0])):
         ids, lines = zip(*((row[0], row[4] or "") for _, row in run), strict=True)
@@ -127,11 +132,11 @@ def _lines_without_secrets(lines: Sequence[str], sought: Sequence[str] = ()) -> 
 def _rewrite_cells(
     database: Database, table: Record, pattern: str, found: set[str], sought: Sequence[str] = ()
 ) -> None:
-    rows = database.connection.sql(
+    rows = database.arrow(
         f"SELECT rowid, {', '.join(table['columns'])} FROM {_own_rows(table)} "
         f"AND regexp_matches({_as_one_text(table)}, $pattern)",
-        params={"pattern": f"(?m){pattern}"},
-    ).to_arrow_table()
+        {"pattern": f"(?m){pattern}"},
+    )
     ids = rows.column(0).to_pylist()
     for name in rows.column_names[1:]:
         changes = {}

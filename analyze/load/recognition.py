@@ -1,4 +1,4 @@
-"""Which parsers recognise a text. All signatures are tried in one pass."""
+"""Which parsers recognise a text. Signatures are tried many at a time."""
 
 import re
 from collections.abc import Sequence
@@ -18,21 +18,29 @@ PROGRAM = re.compile(r"\.(?:py|sh|bash|c|cc|cpp|cu|h|go|rs|js|ts|java|rb|pl|sql|
 SETTINGS = re.compile(r"\.(?:conf|cfg|ini|rules|tf)$")
 # Alert rules and node-problem-detector's patterns, in YAML or JSON.
 MONITOR_SETTINGS = rb'(?m)^\s*(?:- alert: |"logPath": |kind: (?:ConfigMap|PrometheusRule)$)'
-FEW_PARSERS = 12  # Up to this many are cheaper one by one than building the automaton for all.
+FEW_PARSERS = 12  # Up to this many are cheaper one by one than building the automata for all.
+SIGNATURE_SETS = 4
 
 
 def matching_parsers(chunk: Chunk, among: Sequence[Parser] = PARSERS) -> set[Parser]:
     if len(among) <= FEW_PARSERS or not chunk.data:
         return {parser for parser in among if chunk.data and parser.matches(chunk)}
-    matched = _signatures().Match(chunk.data)
-    if matched is None:  # Even the empty pattern failed, so the set ran out of memory.
-        return {parser for parser in PARSERS if parser.matches(chunk)}
-    return {PARSERS[index - 1] for index in matched if index}
+    found = {parser for parser in PARSERS if parser.quick_signature and parser.matches(chunk)}
+    for parsers, signatures in _signature_sets():
+        matched = signatures.Match(chunk.data)
+        if matched is None:  # Even the empty pattern failed, so the set ran out of memory.
+            found.update(parser for parser in parsers if parser.matches(chunk))
+        else:
+            found.update(parsers[index - 1] for index in matched if index)
+    return found
 
 
 @cache
-def _signatures() -> Any:
-    return linear_set(["", *(f"(?m){parser.signature}" for parser in PARSERS)])
+def _signature_sets() -> list[tuple[list[Parser], Any]]:
+    """One automaton for all has so many states that varied text takes seconds for a megabyte."""
+    short = [parser for parser in PARSERS if not parser.quick_signature]
+    groups = (short[start::SIGNATURE_SETS] for start in range(SIGNATURE_SETS))
+    return [(group, linear_set(["", *(f"(?m){p.signature}" for p in group)])) for group in groups]
 
 
 def parsers_for_title(title: str) -> list[Parser]:

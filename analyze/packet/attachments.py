@@ -158,7 +158,7 @@ def _excerpt(reader: TextReader, cited: Sequence[int]) -> Iterator[str]:
         return following < len(cited) and cited[following] <= last + EXCERPT_CONTEXT_LINES
 
     for chunk in reader.chunks():
-        if is_near(chunk.first_line, chunk.first_line + chunk.data.count(b"\n")):
+        if is_near(chunk.first_line, chunk.first_line + chunk.newlines):
             for number, line in enumerate(chunk.data.split(b"\n")[:-1], chunk.first_line):
                 if is_near(number, number):
                     yield f"{number}: {line.decode()}\n"

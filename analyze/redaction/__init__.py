@@ -14,6 +14,22 @@ from .redactor import Redactor
 from .rewriting import case_texts, rewrite_case
 
 SOURCE_PATHS = "SELECT DISTINCT path FROM source ORDER BY path"
+MANY_BURSTS = 5000
+# In a flood, most quoted lines only stand beside a burst that no finding cites. No output has them.
+DROP_UNCITED_CONTEXT = """
+DELETE FROM source_line WHERE rowid IN (
+    SELECT quoted.rowid FROM source_line AS quoted
+    SEMI JOIN (
+        SELECT capture_id, source_id FROM log_burst GROUP BY ALL HAVING count(*) > $many
+    ) USING (capture_id, source_id)
+    ANTI JOIN (
+        SELECT capture_id, source_id, unnest(range(line - 2, line + 3)) AS line
+        FROM finding_evidence
+        UNION ALL SELECT capture_id, source_id, line FROM log_burst
+        UNION ALL SELECT capture_id, source_id, line FROM log_alarm
+        UNION ALL SELECT capture_id, source_id, line FROM rank_line
+    ) USING (capture_id, source_id, line))
+"""
 
 
 def redact(
@@ -35,6 +51,7 @@ def redact(
         redactor.learn(text)
     for name in other_files:
         redactor.learn_file_name(name)
+    database.query(DROP_UNCITED_CONTEXT, {"many": MANY_BURSTS})
     rewrite_case(database, redactor)
     make_plan(database)  # From the stand-ins: a quoted name would be missed in a command.
     remake_actions(database)

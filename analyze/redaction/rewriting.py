@@ -12,6 +12,7 @@ from ..store.database import Database
 from . import columns
 from .alarms import redacted_alarms
 from .redactor import Redactor
+from .shapes import one_of_each
 from .vocabulary import is_ordinary
 
 BATCH_ROWS = 30_000
@@ -45,7 +46,7 @@ def case_texts(database: Database) -> Iterator[str]:
             texts: set[str] = set()
             for column in batch.select(part.names).columns:
                 if pa.types.is_string(column.type):
-                    texts.update(column.unique().drop_null().to_pylist())
+                    texts.update(one_of_each(column.unique().drop_null()).to_pylist())
                 else:
                     texts.update(text for value in column.to_pylist() for text in _texts(value))
             yield from sorted(texts)
@@ -106,8 +107,7 @@ def _batches(database: Database, part: TextColumns) -> Iterator[pa.Table]:
     last = -1
     while True:
         sql = f'SELECT rowid, {names} FROM "{part.table}" WHERE rowid > {last} LIMIT {BATCH_ROWS}'
-        with database.without_memory_limit():
-            batch = database.connection.sql(sql).to_arrow_table()
+        batch = database.arrow(sql)
         if batch.num_rows:
             yield batch
         if batch.num_rows < BATCH_ROWS:

@@ -3,6 +3,11 @@
 import re
 from collections.abc import Callable
 
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..parsers.logs.log_shapes import first_of_each
+
 # A time of day, an uptime, or a number that stands alone. The one digit first makes it quick.
 NUMBER = re.compile(
     r"\d(?:(?<![^\s\[T]\d)\d:\d\d:\d\d(?:[.,]\d+)?(?![^\WZ]|:\w)|(?<=[\s\[]\d)\d*\.\d{6}(?=\])"
@@ -12,6 +17,18 @@ GAP = "\0"
 MOST_SHAPES = 50_000
 LONGEST_LINE = 1000
 UNCHANGED = ""
+# Those of the numbers that no name can hold, in a form that Arrow can match.
+STAMP_OR_PID = r"\[ *\d+\.\d{6}\]|[ T]\d\d:\d\d:\d\d(?:\.\d+)?[ +Z]| pid=\d+,"
+MANY_TEXTS = 1000
+
+
+def one_of_each(texts: pa.Array) -> pa.Array:
+    """Of many texts that differ only in their stamps and pids, one shows all the names."""
+    if len(texts) < MANY_TEXTS:
+        return texts
+    texts = texts.sort()
+    shapes = pc.replace_substring_regex(texts, STAMP_OR_PID, GAP)
+    return texts.take(first_of_each(shapes.dictionary_encode()))
 
 
 class Shapes:

@@ -1,8 +1,8 @@
 """One DuckDB database in memory, and the limit on its memory."""
 
-import contextlib
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any, TypeVar
 
 import duckdb
 
@@ -22,6 +22,8 @@ NEEDED_OPTIMIZERS = {
     "join_order",
     "unused_columns",
 }
+
+Result = TypeVar("Result")
 
 
 def connect(spill_folder: str, **settings: str | int) -> duckdb.DuckDBPyConnection:
@@ -65,7 +67,7 @@ class Connection:
     def rows(
         self, sql: str, parameters: Mapping[str, object] | None = None
     ) -> list[dict[str, Any]]:
-        """The last statement's rows. If one hits the memory limit, it is retried without it."""
+        """The last statement's rows."""
 
         def run(statement: "str | duckdb.Statement") -> list[dict[str, Any]]:
             result = self.duckdb.execute(statement, parameters)
@@ -76,22 +78,19 @@ class Connection:
             return run(sql)
         rows = []
         for statement in self.duckdb.extract_statements(sql):
-            try:
-                self._apply_limit(self.memory_limit)
-                rows = run(statement)
-            except duckdb.OutOfMemoryException:
-                with self.limit_lifted():
-                    rows = run(statement)
+            rows = self.within_limit(partial(run, statement))
         return rows
 
-    @contextlib.contextmanager
-    def limit_lifted(self) -> Iterator[None]:
-        limit, self.memory_limit = self.memory_limit, None
-        self._apply_limit(NO_LIMIT)
+    def within_limit(self, work: Callable[[], Result]) -> Result:
+        """Do work that is safe to repeat. If it hits the memory limit, do it again with none."""
+        if not self.memory_limit:
+            return work()
         try:
-            yield
-        finally:
-            self.memory_limit = limit
+            self._apply_limit(self.memory_limit)
+            return work()
+        except duckdb.OutOfMemoryException:
+            self._apply_limit(NO_LIMIT)
+            return work()
 
     def _apply_limit(self, limit: str) -> None:
         if limit != self._applied_limit:

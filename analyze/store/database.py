@@ -2,9 +2,8 @@
 
 import tempfile
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +16,7 @@ from ..tables.logs import LogContext, LogHit
 from ..tables.metrics import MetricSample
 from ..tables.schema import SOURCE_KEY, TABLES, Row, Table
 from .all_lines import Absence, stand_ins
-from .connection import Connection, literal
+from .connection import Connection, Result, literal
 from .row_queue import RowQueue, Tables
 
 SCHEMA_VERSION = 1
@@ -28,7 +27,7 @@ SPILL_SAMPLES = 500_000
 SPILL_LINE_BYTES = 8 << 20  # The same for whole lines.
 LIMIT_HITS = 80_000  # This many classified log lines bring the limit too, which slows queries.
 LIMIT_PODS = 50_000  # So do this many pods.
-MEMORY_LIMIT, READING_MEMORY_LIMIT = "300MB", "150MB"  # While reading, parsers need the rest.
+MEMORY_LIMIT, READING_MEMORY_LIMIT = "260MB", "150MB"  # While reading, parsers need the rest.
 # Name these columns' compression, or DuckDB would try every method on them.
 SPILL_COMPRESSION = {column.name: "USING COMPRESSION rle" for column in SOURCE_KEY} | {
     "text": "USING COMPRESSION zstd"
@@ -129,10 +128,15 @@ class Database:
         self._wait_for_writer()
         return self._connection.rows(sql, parameters)
 
-    def without_memory_limit(self) -> AbstractContextManager[None]:
-        """For direct use of `connection`, where a query that hits the limit is not retried."""
+    def within_limit(self, work: Callable[[], Result]) -> Result:
+        """For direct use of `connection`: as with `query`, the limit on memory fails no work."""
         self._wait_for_writer()
-        return self._connection.limit_lifted()
+        return self._connection.within_limit(work)
+
+    def arrow(self, sql: str, parameters: Mapping[str, object] | None = None) -> pa.Table:
+        return self.within_limit(
+            lambda: self.connection.sql(sql, params=parameters).to_arrow_table()
+        )
 
     def empty_tables(self) -> set[str]:
         """The tables that never had a row. DuckDB's estimate still counts deleted ones."""
