@@ -23,6 +23,7 @@ from fixtures.large_inputs import (
     prometheus_text,
     query_range,
     ranks_log,
+    services_log,
     varied_log,
 )
 
@@ -66,6 +67,7 @@ CASES = {
     "redact": Case(varied_log, 2, command=("--redact",), plain_case="log"),
     "rma": Case(varied_log, 2, command=("rma", "--component", Truth.component), plain_case="log"),
     "scattered": Case(partial(varied_log, scattered=True), None),
+    "services": Case(services_log, None),
     "syslog": Case(partial(kernel_log, xid_share=0.01, syslog=True), 2),
     "storm": Case(partial(kernel_log, xid_share=1, syslog=False), 2.5),
     "storm-syslog": Case(partial(kernel_log, xid_share=1, syslog=True), 2.5),

@@ -23,6 +23,11 @@ class HostGroup:
     is_job: bool = False
 
 
+def path_words(path: str) -> list[str]:
+    """Any of them may be the name of the pod that wrote the file."""
+    return WORD_BREAK.split(re.sub(r"(\.previous)?\.(log|descr)$", "", path))
+
+
 def host_groups(sources: SourceList, nodes_by_pod: Mapping[str, str]) -> list[HostGroup]:
     """One group for each host. A source about the cluster or the whole input is in every group."""
     return _Sorter(sources, nodes_by_pod).groups()
@@ -146,8 +151,7 @@ class _Sorter:
         self._labels[keys[-1]] = max(self._labels.get(keys[-1], (-1, "")), (rank, names[-1]))
 
     def _node_of_pod(self, path: str) -> str | None:
-        words = WORD_BREAK.split(re.sub(r"(\.previous)?\.(log|descr)$", "", path))
-        return next(filter(None, map(self._nodes_by_pod.get, words)), None)
+        return next(filter(None, map(self._nodes_by_pod.get, path_words(path))), None)
 
     def _place_by_weak_names(self) -> None:
         """Trust an exporter's or a prompt's host name only if a similar source names another."""

@@ -18,7 +18,7 @@ from ..tables.schema import SOURCE_KEY, TABLES
 from ..tables.sources import CaptureOrigin, JobSource
 from .file_reader import FileReader
 from .foreign_quotes import set_aside_foreign_quotes
-from .host_groups import HostGroup, host_groups, with_facts_placed
+from .host_groups import HostGroup, host_groups, path_words, with_facts_placed
 from .job_group import printing_hosts, with_job_apart, with_job_beside
 from .named_files import name_by_paths
 from .pasted_logs import cite_joined_lines
@@ -26,7 +26,11 @@ from .quotations import Quotations
 from .source_list import SourceList
 from .source_reader import SourceReader
 
-PODS = "SELECT capture_id, name, min(node) AS node FROM k8s_pod WHERE node <> '' GROUP BY ALL"
+NAMED_PODS = """
+SELECT capture_id, name, min(node) AS node FROM k8s_pod
+WHERE node <> '' AND name IN (SELECT unnest($names::VARCHAR[]))
+GROUP BY ALL
+"""
 PRINTED_HOSTS = "SELECT DISTINCT host FROM rank_line WHERE capture_id = $id AND host IS NOT NULL"
 # For each part that the operator's facts name, the sources that show it.
 NAMED_PARTS = """
@@ -116,7 +120,10 @@ def part_by_host(database: Database, loaded: list[Loaded], is_one_job: bool = Fa
     database.query(QUOTE_RANK_LINES)
     _cite_as_written(database, loaded)
     nodes_by_pod: defaultdict[int, dict[str, str]] = defaultdict(dict)
-    for pod in database.query(PODS):
+    paths = {entry.source.path for one in loaded for entry in one.sources.entries}
+    # A pod's name is ASCII, and a path need not even be valid text.
+    names = sorted({word for path in paths for word in path_words(path) if word.isascii()})
+    for pod in database.query(NAMED_PODS, {"names": names}):
         nodes_by_pod[pod["capture_id"]][pod["name"]] = pod["node"]
     further_ids = itertools.count(len(loaded) + 1)
     homes = []

@@ -24,7 +24,7 @@ ALARMS = pa.schema({"line": pa.int64(), "text": pa.string(), "lines": pa.int64()
 KIND = "alarm"
 MANY_ALARMS = 4000  # Past this, only the first and the last of lines that are alike are kept.
 MOST_TEMPLATES = 2000
-MOST_SHAPES = 50_000
+MANY_SHAPES, MOST_SHAPES = 5000, 50_000  # In one chunk, and remembered.
 COMMON_LINES = 20  # In a chunk. Such a shape is worth a closer look before its lines are taken.
 COUNT = re.compile(r"(?<=0x)[0-9a-f]+|(?<![\w-])\d+\b")
 
@@ -54,21 +54,33 @@ class AlarmFinder:
         return thin_alarms(pa.table(columns, schema=ALARMS), numbers.take(indexes))
 
     def _judge_shapes(self, shaped: Shaped, log_kind: str) -> pa.Array:
-        shapes = shaped.shapes.dictionary.to_pylist()
+        firsts = first_of_each(shaped.shapes)
+        counts = shaped.shapes.indices.value_counts().field("counts")
+        # Random names, such as pods', give each line its own shape, which will not come again.
+        is_passing = pc.and_(pc.equal(counts, 1), len(counts) > MANY_SHAPES)
+        is_kept = pc.invert(is_passing)
+        shapes = shaped.shapes.dictionary.filter(is_kept).to_pylist()
         verdicts = [self._shapes.get(shape) for shape in shapes]
         if new := [number for number, verdict in enumerate(verdicts) if verdict is None]:
-            examples = shaped.lines.take(first_of_each(shaped.shapes).take(new))
-            pattern = f"{ALARMING_LINE}|{IS_SEVERE}"
-            has_words = pc.match_substring_regex(pc.ascii_lower(examples), pattern).to_pylist()
-            counts = shaped.shapes.indices.value_counts().field("counts").take(new).to_pylist()
+            examples = shaped.lines.take(firsts.filter(is_kept).take(new))
+            has_words = _has_words(examples).to_pylist()
+            is_common = pc.greater(counts.filter(is_kept).take(new), COMMON_LINES).to_pylist()
             if len(self._shapes) > MOST_SHAPES:
                 self._shapes = {}
             for at, number in enumerate(new):
                 is_alarming = has_words[at] and not (
-                    counts[at] > COMMON_LINES and _is_always_noise(examples[at].as_py(), log_kind)
+                    is_common[at] and _is_always_noise(examples[at].as_py(), log_kind)
                 )
                 verdicts[number] = self._shapes[shapes[number]] = is_alarming
-        return pa.array(verdicts, pa.bool_())
+        judged = pc.replace_with_mask(is_kept, is_kept, pa.array(verdicts, pa.bool_()))
+        if not is_passing.true_count:
+            return judged
+        passing = shaped.lines.take(firsts.filter(is_passing))
+        return pc.replace_with_mask(judged, is_passing, _has_words(passing))
+
+
+def _has_words(lines: pa.Array) -> pa.Array:
+    return pc.match_substring_regex(pc.ascii_lower(lines), f"{ALARMING_LINE}|{IS_SEVERE}")
 
 
 def _is_always_noise(example: str, log_kind: str) -> bool:
@@ -83,6 +95,9 @@ def thin_alarms(rows: pa.Table, shape_numbers: pa.Array | None = None) -> pa.Tab
     if len(rows) <= MANY_ALARMS:
         return rows
     texts = rows["text"].combine_chunks()
+    if (is_named := _quotes_a_name(texts)).true_count:
+        unnamed = pc.replace_substring_regex(texts.filter(is_named), r'"[^" ]*"', "")
+        texts, shape_numbers = pc.replace_with_mask(texts, is_named, unnamed), None
     shapes = (shapes_of(texts) if shape_numbers is None else shape_numbers).dictionary_encode()
     examples = texts.take(first_of_each(shapes))
     cutter = Cutter(texts, pa.arange(0, len(texts)))
@@ -99,14 +114,11 @@ def thin_alarms(rows: pa.Table, shape_numbers: pa.Array | None = None) -> pa.Tab
     return _ends(rows, keys)
 
 
-def _thin_names(rows: pa.Table) -> pa.Table:
-    """Thin a program's lines that differ only in a quoted name, as kubelet's do for each pod."""
-    texts = rows["text"].combine_chunks()
-    unnamed = pc.replace_substring_regex(texts, r'"[^" ]*"', "")
-    is_program = pc.match_substring_regex(texts, r'\[\d+\]: .*"')
-    return _ends(
-        rows, {"shape": shapes_of(unnamed), "own": pc.if_else(is_program, 0, rows["line"])}
-    )
+def _quotes_a_name(texts: pa.Array) -> pa.Array:
+    """A program's lines may differ only in a quoted name, as kubelet's do for each pod."""
+    has_quote = pc.match_substring(texts, '"')
+    is_program = pc.match_substring_regex(texts.filter(has_quote), r'\[\d+\]: .*"')
+    return pc.replace_with_mask(has_quote, has_quote, is_program)
 
 
 def _alike(hits: pa.Table) -> dict[str, pa.Array]:
@@ -138,7 +150,6 @@ class AlarmReader:
     def hits(self, rows: pa.Table, log_kind: str) -> pa.Table:
         """Rows of log_hit."""
         found = []
-        rows = _thin_names(rows) if len(rows) > MANY_ALARMS else rows
         for line, text, lines in zip(*rows.to_pydict().values(), strict=True):
             prefix, message, writer, level = split_line(text[:QUOTED_CHARACTERS], log_kind)
             if reading := read_alarm(message, writer, level):

@@ -1,6 +1,7 @@
 """Alarming lines that no pattern knows: their prefixes, their templates, and their counts."""
 
 import itertools
+import random
 
 import pytest
 
@@ -188,6 +189,16 @@ def test_one_error_among_a_storm_of_none():
     messages[15_555] = "acmeraid 0000:65:00.0: 3 uncorrectable errors found"
     found, _ = counts(messages)
     assert found == {("acmeraid * uncorrectable errors found", "0000:65:00.0"): 1}
+
+
+def test_faults_among_lines_that_each_hold_a_random_name():
+    dice = random.Random(1)
+    names = ("".join(dice.choices("ghjkmnpqrstvwxz", k=10)) for _ in range(30_000))
+    messages = [f'acmed[9]: scrub of "{name}" found 0 uncorrectable errors' for name in names]
+    messages[15_555] = messages[15_555].replace(" 0 ", " 3 ")
+    messages[25_555] = MESSAGE
+    found, rows = counts(messages)
+    assert sorted(found.values()) == [1, 1] and rows == 2
 
 
 def test_one_bad_status_among_many_harmless_ones():

@@ -4,10 +4,12 @@ import json
 
 import pytest
 
+from gpu_inquest.analyze import redaction
 from gpu_inquest.analyze.case.stages import open_case
 from gpu_inquest.analyze.redaction import redact, rewriting
 from gpu_inquest.analyze.redaction.records import names_in_log_row
 from gpu_inquest.analyze.redaction.redactor import Redactor
+from gpu_inquest.reports.case_reader import CaseReader
 
 XID = "NVRM: Xid (PCI:0000:19:00): 64, All reserved rows for bank are remapped"
 STAMP = "2026-03-04T09:00:00.000Z"
@@ -243,3 +245,20 @@ def test_a_table_of_several_batches_is_rewritten_row_for_row(tmp_path, monkeypat
         after = database.query("SELECT line, text FROM source_line ORDER BY line")
     assert len(before) == 100
     assert after == [row | {"text": row["text"].replace("zq.", "host-1.")} for row in before]
+
+
+def test_a_flood_keeps_what_is_cited_and_learns_from_every_quoted_line(tmp_path, monkeypatch):
+    monkeypatch.setattr(redaction, "MANY_BURSTS", 100)
+    fault = "NVRM: Xid (PCI:0000:19:00): 31, pid={}, name=python3, Ch 00000008"
+    lines = [text for n in range(400) for text in ("seen by zqbox7", fault.format(n), "idle")]
+    lines[900] = "nfs: server zqbox7 OK"
+    stamped = (f"[{1000 + 200 * n:12.6f}] {line}\n" for n, line in enumerate(lines))
+    (tmp_path / "log").write_text("".join(stamped))
+    with open_case([[tmp_path / "log"]]) as database:
+        before = CaseReader(database.connection).findings[0]["evidence"]
+        redact(database)
+        after = CaseReader(database.connection).findings[0]["evidence"]
+        kept = [row["text"] for row in database.query("FROM source_line")]
+    assert "zqbox7" in str(before) and "zqbox7" not in str(kept)
+    assert [len(one["context"]) for one in after] == [len(one["context"]) for one in before]
+    assert sum("Xid" in text for text in kept) == 400 and len(kept) < 500
