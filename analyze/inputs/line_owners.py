@@ -13,10 +13,12 @@ from .text import Chunk
 
 NO_HOST = ""
 
+UPTIME = r"\[ *\d+\.\d+\]"
 STAMP = (
     r"^(?:[\w./-]+:)?(?:<\d{1,3}>(?:1 )?)?"
     r"(?P<stamp>\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d\S*"
-    r"|\S{3,6} +\d\d? \d\d:\d\d:\d\d(?:\.\d+)?|\[ *\d+\.\d+\]|-)"
+    r"|\S{3,6} +\d\d? \d\d:\d\d:\d\d(?:\.\d+)?"
+    rf"|{UPTIME}|-)"
 )
 HOST = r" (?P<host>[A-Za-z0-9][\w.-]*) (?:[a-z]+\d?\.[a-z]+ )?"
 DAEMON = r"(?P<daemon>kernel|[\w./@-]+\[\d+\])"
@@ -136,8 +138,9 @@ class SyslogHosts:
         data, is_first = chunk.data, self._is_first
         self._is_first = False
         if not self._keys:
-            sample = data if is_first else data[:SAMPLE_BYTES] + data[-SAMPLE_BYTES:]
-            return not Chunk(0, sample).matches(NAMES_A_HOST)
+            sample = Chunk(0, data[:SAMPLE_BYTES] + data[-SAMPLE_BYTES:])
+            is_syslog = is_first or sample.matches(SYSLOG.replace(UPTIME, "-"))
+            return not (chunk if is_syslog else sample).matches(NAMES_A_HOST)
         tail = data[max(data.rfind(b"\n", 0, -SAMPLE_BYTES), 0) :].split(b"\n")
         syslog = linear(SYSLOG.encode())
         named = (found for line in reversed(tail) if (found := syslog.match(line)))

@@ -10,7 +10,8 @@ from ..base.linear_regex import without_groups
 from .host_parts import LineNumbers
 from .text import Chunk, ChunkCopy
 
-REACH_LINES = 20  # Enough for the lines to quote, and for a stamp that stands above its step.
+REACH_LINES = 20  # Enough for the lines to quote, and for a table's heading.
+STAMPED = r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d"
 
 
 class SelectedLines:
@@ -31,7 +32,8 @@ class SelectedLines:
                 pc.subtract(indexes, pc.fill_null_forward(hits)),
                 pc.subtract(pc.fill_null_backward(hits), indexes),
             )
-            kept = indexes.filter(pc.less_equal(distance, REACH_LINES))
+            dating = pc.is_in(indexes, _dating_lines(lines, hits.drop_null()))
+            kept = indexes.filter(pc.or_(pc.less_equal(distance, REACH_LINES), dating))
             texts = lines.take(kept).view(pa.binary()).to_pylist()
             self._copy.add(Chunk(len(self.numbers.in_file) + 1, b"\n".join([*texts, b""])))
             numbers = pc.add(kept, chunk.first_line).to_pylist()
@@ -40,3 +42,12 @@ class SelectedLines:
 
     def __iter__(self) -> Iterator[Chunk]:
         return iter(self._copy)
+
+
+def _dating_lines(lines: pa.Array, hits: pa.Array) -> pa.Array:
+    """A line with no stamp is dated by the last one above it, however far."""
+    undated = hits.filter(pc.invert(pc.match_substring_regex(lines.take(hits), STAMPED)))
+    if not len(undated):
+        return undated
+    stamped = pc.if_else(pc.match_substring_regex(lines, STAMPED), pa.arange(0, len(lines)), None)
+    return pc.fill_null_forward(stamped).take(undated).drop_null()

@@ -10,6 +10,7 @@ from typing import Any
 import pyarrow.compute as pc
 
 from ..base.errors import InquestError, refuse_full_disk
+from ..base.linear_regex import without_groups
 from ..inputs import commands, line_owners
 from ..inputs.host_parts import HostParts, LineNumbers
 from ..inputs.limits import Limits
@@ -37,6 +38,7 @@ DUMPS_IN_A_BATCH = 512
 UNKNOWN_FORMAT = "it is in no format that this version reads"
 CLUSTER_KINDS = ("kubernetes", "slurm")
 ROWS_BETWEEN_CHECKS = 1024
+JOB_PARSERS = [p for p in PARSERS if p.read_document and p.kind == training_log.KIND]
 TELLING_CHUNKS = 3  # These show whether a long text is a log, metrics or a list.
 
 
@@ -145,14 +147,14 @@ class SourceReader:
             too_large = size > self._limits.document
             lister = starts_a_list(held[0], parsers) if too_large or held[1:] else None
             may_stream = bool(lister or streaming)
-            if too_large:
+            is_plain = len(held) >= TELLING_CHUNKS and len(parsers) == 1
+            if (too_large and may_stream) or (streaming and is_plain):
                 unsearched.clear()
-            if lister and too_large:
-                self._read_list(task, lister, _draining(held, chunks))
-                return
-            if streaming and (too_large or (len(held) >= TELLING_CHUNKS and len(parsers) == 1)):
-                by_line = _job_parsers(parsers, held[0]) + list(self._site_parsers)
-                self._read_stream(task, streaming[0], by_line, _draining(held, chunks))
+                if lister:
+                    self._read_list(task, lister, _draining(held, chunks))
+                else:
+                    by_line = [*(JOB_PARSERS if _is_a_job(held) else ()), *self._site_parsers]
+                    self._read_stream(task, streaming[0], by_line, _draining(held, chunks))
                 return
             if too_large:
                 held.clear()
@@ -192,17 +194,18 @@ class SourceReader:
     def _read_list(self, task: ParseTask, parser: Parser, chunks: Iterator[Chunk]) -> None:
         """An object's message may quote a log, and `cluster-info dump` appends whole ones."""
         logs = [other for other in task.parsers if other.kind == KERNEL_LOG]
+        by_line = [*JOB_PARSERS, *self._site_parsers]
+        of_a_log = without_groups(other.signature for other in (*logs, *by_line))
         with tempfile.TemporaryFile() as file:
             copy = ChunkCopy(file)
 
             def copied(chunk: Chunk) -> Chunk:
-                holds_log = any(chunk.matches(log.signature) for log in logs)
-                return copy.add(chunk) if holds_log else chunk
+                return copy.add(chunk) if chunk.matches(of_a_log) else chunk
 
             with contextlib.closing(read_ahead(map(copied, chunks))) as searched:
                 self.parse(task, parser, searched)
             for log in logs:
-                self.parse(task, log, copy)
+                self._read_stream(task, log, by_line, iter(copy))
 
     def _add_unread(self, task: ParseTask, start: Chunk) -> None:
         failure = commands.as_failure(task.source, start.data, task.command)
@@ -293,11 +296,11 @@ class SourceReader:
         self._limits.check("series", self._series_count + count, task.source.path)
 
 
-def _job_parsers(known: list[Parser], start: Chunk) -> list[Parser]:
-    """A job's steps may begin long after its log does."""
-    is_job = any(parser.kind == training_log.KIND for parser in known)
-    is_job = is_job or start.matches(SIGNATURES[training_log.KIND])
-    return [p for p in PARSERS if is_job and p.read_document and p.kind == training_log.KIND]
+def _is_a_job(start: list[Chunk]) -> bool:
+    """Its steps may begin long after its log does."""
+    any_line = without_groups(parser.signature for parser in JOB_PARSERS)
+    is_logged = start[0].matches(SIGNATURES[training_log.KIND])
+    return is_logged or any(chunk.matches(any_line) for chunk in start)
 
 
 def _distinct(sightings: Iterable[GpuSighting]) -> list[GpuSighting]:

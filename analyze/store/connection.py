@@ -88,7 +88,9 @@ class Connection:
         try:
             self._apply_limit(self.memory_limit)
             return work()
-        except duckdb.OutOfMemoryException:
+        except (duckdb.OutOfMemoryException, OSError) as error:
+            if "Out of Memory" not in str(error):  # A stream of Arrow batches raises OSError.
+                raise
             self._apply_limit(NO_LIMIT)
             return work()
 

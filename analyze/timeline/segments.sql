@@ -111,9 +111,13 @@ WITH logged AS (
         abs(own.uptimes[-1] - own.uptimes[-common] - other_last + coalesce(other.uptimes[-common], other.clocks[-common]))
             AS tail_misfit_s,
         if(head_misfit_s < tail_misfit_s - 2, 1, -common) AS first_common
-    -- A message in scores of undated segments tells none apart, and their pairs would be millions.
-    FROM (FROM logged WHERE is_undated QUALIFY count(*) OVER (PARTITION BY capture_id, message) <= 50) AS own
-    JOIN logged AS other USING (capture_id, message)
+    FROM (FROM logged WHERE is_undated) AS own
+    -- The first copies of a line stand for the rest, whose pairs could be millions.
+    JOIN (
+        FROM logged
+        QUALIFY NOT is_undated OR row_number() OVER (
+            PARTITION BY capture_id, message, uptimes[1], is_undated ORDER BY source_id, segment) <= 20
+    ) AS other USING (capture_id, message)
     WHERE (own.source_id, own.log_number) <> (other.source_id, other.log_number)
 ), matched AS (
     SELECT

@@ -67,7 +67,7 @@ JOINED_RANK = re.compile(
     r"(?<![\w.-])([\w.-]+):(\d{1,9}):\d+ \[\d+\] NCCL INFO (?:\w+ )?comm \w+ rank (\d{1,7}) "
     r"nranks \d+ cudaDev (\d{1,4})(?: nvmlDev \d+)?(?: busId ([0-9a-f]{1,12}))?"
 )
-NCCL_START = r" NCCL INFO (.* rank \d+ nranks |Bootstrap ?: Using )"
+NCCL_START = r" NCCL INFO (.* rank \d+ nranks |[\w/]+ ?: Using )"
 # NCCL's bootstrap.cc, and the `Using` lines of transport/net_socket.cc and net_ib.
 USING = re.compile(r"(?<![\w.-])([\w.-]+):\d+:\d+ \[\d+\] NCCL INFO [\w/]+ ?: Using (.*)")
 INTERFACE = re.compile(r"[\w.-]{1,32}:([\d.]{7,15}|[\da-f:]{3,39})(?:%[\w.-]+)?<\d+>")

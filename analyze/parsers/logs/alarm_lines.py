@@ -117,8 +117,10 @@ def thin_alarms(rows: pa.Table, shape_numbers: pa.Array | None = None) -> pa.Tab
 def _quotes_a_name(texts: pa.Array) -> pa.Array:
     """A program's lines may differ only in a quoted name, as kubelet's do for each pod."""
     has_quote = pc.match_substring(texts, '"')
-    is_program = pc.match_substring_regex(texts.filter(has_quote), r'\[\d+\]: .*"')
-    return pc.replace_with_mask(has_quote, has_quote, is_program)
+    quoting = texts.filter(has_quote)
+    is_program = pc.match_substring_regex(quoting, r'\[\d+\]: .*"')
+    quotes_device = pc.match_substring_regex(quoting, rf'"[^" ]*(?:{ADDRESS}|{DRIVE})')
+    return pc.replace_with_mask(has_quote, has_quote, pc.and_not(is_program, quotes_device))
 
 
 def _alike(hits: pa.Table) -> dict[str, pa.Array]:

@@ -93,8 +93,9 @@ class _Scanner:
         lines = _shorten(lines, LONGEST_LINE)
         shaped = Shaped(lines)
         kind = self._first_kind
-        if kind != KERNEL_LOG and chunk.first_line != self._first_line:
-            kind = _kind_of(Chunk(0, shaped.examples()), kind)
+        may_change = kind != KERNEL_LOG and chunk.first_line != self._first_line
+        if may_change and _kind_of(Chunk(0, shaped.examples()), kind) != kind:
+            kind = _kind_of(chunk, kind)  # The examples alone join lines that were apart.
         if shaped.is_storm and (storm := self._storms.describe(shaped)) is not None:
             rows = thin(as_rows(dict(zip(storm.column_names, storm.columns, strict=True))))
             known = storm["line"].combine_chunks()

@@ -65,27 +65,29 @@ def thin(table: pa.Table) -> pa.Table:
 
     seconds = pc.coalesce(rows["uptime_s"], rows["wall_s"])
     longest_s = pc.subtract(rows["gap_s"].take(order), GAP_MARGIN_S)
-    may_reboot = _may_reboot(rows)
+    jumps = _clocks_jump(rows)
+    may_reboot = pc.or_(rows["may_be_boot"], jumps)
+    is_newest_first = (pc.sum(pc.sign(pc.pairwise_diff(rows["uptime_s"]))).as_py() or 0) < 0
+    is_timeless = pc.and_not(rows["is_timeless"], is_newest_first)
     breaks = _any(
         pc.greater(pc.abs(step(seconds)), longest_s),
         pc.not_equal(step(pc.cumulative_sum(may_reboot.cast(pa.int64()))), 0),
         names_a_pid.take(order),
     )
     # A timeless line may still be the only one to show that the clocks jumped.
-    breaks = pc.if_else(rows["is_timeless"].take(order), may_reboot.take(order), breaks)
+    breaks = pc.if_else(is_timeless.take(order), may_reboot.take(order), breaks)
     is_alike = pc.equal(step(groups), 0).fill_null(False)
     continues = pc.and_(is_alike, pc.or_(rows["continues"].take(order), pc.invert(breaks)))
     goes_on = _next(continues, False)
     places = pc.inverse_permutation(order)
     is_middle = pc.and_(continues, goes_on)
     # The middle of a timeless run is passed over, as if no pattern knew those lines.
-    is_passed = pc.and_(is_middle, rows["is_timeless"].take(order)).take(places)
+    is_passed = pc.and_not(pc.and_(is_middle.take(places), is_timeless), _next(jumps, False))
     is_first = pc.if_else(is_passed, None, pc.invert(continues.take(places)))
     shows_clocks = _next(pc.fill_null_backward(is_first), True)
-    if (pc.sum(pc.sign(pc.pairwise_diff(rows["uptime_s"]))).as_py() or 0) < 0:
-        # The log is newest first, so a run's oldest line is its last, and the one before is below.
-        is_last = pc.if_else(is_passed, None, pc.invert(goes_on.take(places)))
-        shows_clocks = pc.or_(shows_clocks, _next(pc.fill_null_forward(is_last)[::-1], True)[::-1])
+    if is_newest_first:  # A run's oldest line is then its last, and the one before is below.
+        is_last = pc.invert(goes_on.take(places))
+        shows_clocks = pc.or_(shows_clocks, _next(is_last[::-1], True)[::-1])
     shows_clocks = pc.and_not(shows_clocks, is_passed).take(order)
     kept = pc.indices_nonzero(pc.or_(pc.invert(is_middle), shows_clocks))
     totals = pc.cumulative_sum(rows["lines"].take(order)).take(kept)
@@ -113,12 +115,12 @@ def _groups(keys: pa.Array, pids: pa.Array) -> tuple[pa.Array, pa.Array]:
     return numbers, pc.and_(is_new, pc.less(pid_numbers, NAMED_PIDS))
 
 
-def _may_reboot(rows: dict[str, pa.Array]) -> pa.Array:
-    """Whether each line could be the first after a reboot."""
+def _clocks_jump(rows: dict[str, pa.Array]) -> pa.Array:
+    """Whether the clocks move, just before each line, as they would at a reboot."""
     uptime_step = pc.pairwise_diff(pc.fill_null_forward(rows["uptime_s"]))
     drift = pc.pairwise_diff(pc.fill_null_forward(pc.subtract(rows["wall_s"], rows["uptime_s"])))
     jumps = _any(pc.less(uptime_step, -UPTIME_FALL_S), pc.greater(pc.abs(drift), CLOCK_JUMP_S))
-    return pc.or_(rows["may_be_boot"], pc.and_not(jumps, rows["continues"]))
+    return pc.and_not(jumps, rows["continues"])
 
 
 def _any(first: pa.Array, *others: pa.Array) -> pa.Array:

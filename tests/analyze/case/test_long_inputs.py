@@ -13,6 +13,7 @@ from pathlib import Path
 import duckdb
 import pytest
 
+from fixtures.large_cluster import listing, pods
 from fixtures.large_inputs import Truth, prometheus_text, query_range
 from gpu_inquest.analyze.base.settings import Settings
 from gpu_inquest.analyze.case.stages import open_case
@@ -99,7 +100,7 @@ def test_a_long_job_log_keeps_steps_that_begin_late_and_ranks_after_a_dmesg(tmp_
     step = " iteration {:6}/   900 | elapsed time per iteration (ms): 1500.0 | lm loss: 2.5 |"
     lines = ["RuntimeError: CUDA error: out of memory", *chatter, f"[ 12.000000] {FALL}", *chatter]
     for number in (1, 2):
-        lines += [f"2026-03-02 03:0{number}:00 saved", "waiting", step.format(number), *chatter]
+        lines += [f"2026-03-02 03:0{number}:00 saved", *["-"] * 30, step.format(number), *chatter]
     lines.append("[rank5]: ValueError: bad batch")
     write_files(tmp_path, job="\n".join(lines))
     with open_case([[tmp_path / "job"]]) as case:
@@ -112,6 +113,37 @@ def test_a_long_job_log_keeps_steps_that_begin_late_and_ranks_after_a_dmesg(tmp_
         {"line": lines.index(step.format(n)) + 1, "text": step.format(n), "minute": n}
         for n in (1, 2)
     ]
+
+
+def test_what_a_long_text_holds_past_its_start(tmp_path, monkeypatch):
+    monkeypatch.setattr(text, "CHUNK_BYTES", 4096)
+    steps = [f" iteration {n:6}/   900 | lm loss: 2.5 |\n" for n in range(100, 700)]
+    failure = "RuntimeError: CUDA error: out of memory\n"
+    listed = "GPU 0: NVIDIA H100 80GB HBM3 (UUID: GPU-aaaaaaaa-bbbb-cccc-dddd-eeeeeeeeeeee)\n"
+    service = "Mar  2 03:00:00 sim-a runner[5]: starting\n"
+    # Two such lines in a row would be a kernel's.
+    loading, saving = "loading shard1: done in 3 s\n", "saving shard1: done in 4 s\n"
+    files = {
+        "apart": [failure, *steps[:300], loading, *steps[300:305], saving, *steps[305:]],
+        "late": [listed, service, *["please wait\n"] * 1200, *steps],
+        "dump": [*listing(pods(3)), failure, *steps],
+    }
+    write_files(tmp_path, **{name: "".join(lines) for name, lines in files.items()})
+    with open_case(
+        [[tmp_path / name] for name in files], Settings(limits=["document=22k"])
+    ) as case:
+        counts = case.query("SELECT count(*) AS steps FROM training_step GROUP BY capture_id")
+        kinds = case.query("SELECT DISTINCT kind FROM source WHERE path = 'apart'")
+    assert counts == [{"steps": 600}] * 3
+    assert kinds == [{"kind": "job_log"}]
+
+
+def test_many_snapshots_of_one_ring_buffer_are_one_boot(tmp_path):
+    start = f"[    0.000000] Linux version 6.8.0 (simulated@example) #45\n[ 5000.123456] {FALL}\n"
+    later = "[{}.500000] eth0: renamed from veth1\n"
+    write_files(tmp_path, **{f"dmesg{n}": start + later.format(6000 + n) for n in range(60)})
+    with open_case([[tmp_path]]) as case:
+        assert case.query("SELECT boot FROM event WHERE code = 79") == [{"boot": 1}]
 
 
 def test_look_alikes_of_hosts_logs_and_panels(tmp_path):

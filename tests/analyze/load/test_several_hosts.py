@@ -277,3 +277,13 @@ def test_one_line_of_another_host_deep_in_a_long_log_is_that_hosts(tmp_path, mon
             "SELECT host FROM event JOIN capture USING (capture_id) WHERE code = 79"
         )
     assert fallen == [{"host": "sim-b"}]
+
+
+def test_another_hosts_line_among_programs_that_log_no_pid(tmp_path, monkeypatch):
+    monkeypatch.setattr(text, "CHUNK_BYTES", 100_000)
+    routine = "Mar  2 03:00:00 sim-a systemd: Started Session 5 of user root.\n" * 2400
+    own, other = syslog(("03:00", "sim-a", "eth0: renamed")), syslog(("03:00", "sim-b", FALL))
+    (tmp_path / "messages").write_text(routine + other + routine + own)
+    with open_case([[tmp_path / "messages"]]) as case:
+        sql = "SELECT host FROM event JOIN capture USING (capture_id) WHERE code = 79"
+        assert case.query(sql) == [{"host": "sim-b"}]

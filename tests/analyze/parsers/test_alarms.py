@@ -201,6 +201,14 @@ def test_faults_among_lines_that_each_hold_a_random_name():
     assert sorted(found.values()) == [1, 1] and rows == 2
 
 
+def test_a_quoted_address_in_a_storm_is_no_mere_name():
+    messages = ["acmed[9]: failed to reach the store"] * 6000
+    for n in (1, 2, 3):
+        messages[1000 * n] = f'acmed[9]: GPU "0000:{n}9:00.0" has an uncorrectable error'
+    found = {address: lines for (_, address), lines in counts(messages)[0].items() if address}
+    assert found == {f"0000:{n}9:00.0": 1 for n in (1, 2, 3)}
+
+
 def test_one_bad_status_among_many_harmless_ones():
     messages = [f"nvme0: Admin Cmd(0x6), I/O Error (sct 0x0 / sc 0x{n})" for n in "2" * 50 + "6"]
     assert list(counts(messages)[0].values()) == [1]

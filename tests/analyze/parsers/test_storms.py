@@ -131,3 +131,17 @@ def test_a_restated_bridge_is_few_bursts_and_still_shows_each_reboot(tmp_path, m
     assert len(bridges) < 10
     assert sorted(row["boot"] for row in results[0]) == [1, 2, 3]
     assert sorted(map(str, results[1])) == sorted(map(str, results[0]))
+
+
+@pytest.mark.parametrize("order", [1, -1], ids=["oldest first", "newest first"])
+def test_a_reboot_that_only_the_bridge_line_before_it_shows(tmp_path, order):
+    bridges = [
+        f"[{60 + n / 10:12.6f}] pci 0000:17:01.0: PCI bridge to [bus 18]\n" for n in range(3000)
+    ]
+    fault = "[{:12.6f}] NVRM: Xid (PCI:0000:18:00): {}, pid=7, name=train, Ch 00000008\n"
+    later = [line.replace("00000]", "00007]") for line in bridges]
+    lines = [fault.format(20, 43), *bridges, fault.format(50, 31), *later]
+    (tmp_path / "dmesg").write_text("".join(lines[::order]))
+    with open_case([[tmp_path / "dmesg"]]) as case:
+        faults = case.query("SELECT code, boot FROM event WHERE kind = 'xid' ORDER BY boot")
+    assert faults == [{"code": 43, "boot": 1}, {"code": 31, "boot": 2}]

@@ -23,6 +23,17 @@ def connection(tmp_path):
         yield opened
 
 
+def test_a_stream_that_outgrows_the_memory_limit_starts_again(connection):
+    connection.rows("CREATE TABLE t AS FROM range(400000) AS numbers(n)")
+    connection.memory_limit = "20MB"
+    sql = "SELECT repeat('x', if(n BETWEEN 300000 AND 303000, 30000, 1)) FROM t"
+
+    def count():
+        return sum(map(len, connection.duckdb.sql(sql).to_arrow_reader(30_000)))
+
+    assert connection.within_limit(count) == 400_000
+
+
 def test_a_query_that_cannot_fit_the_memory_limit_still_runs(connection):
     connection.memory_limit = "10MB"
     greedy = "SELECT len(list(range)) AS n FROM range(5000000)"
